@@ -1,0 +1,37 @@
+"""botcade makes bots for games, fast."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from botcade.api.bots import load_bot as load_bot
+    from botcade.api.checking import check as check
+    from botcade.api.evaluation import evaluate as evaluate
+    from botcade.api.registry import make_game as make_game
+    from botcade.api.training import train as train
+    from botcade.api.watching import play as play
+    from botcade.api.watching import watch as watch
+    from botcade.core.errors import InputError as InputError
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that `botcade --help` and `botcade.neat` load only what they need.
+_HOMES = {
+    "InputError": "core.errors",
+    "check": "api.checking",
+    "evaluate": "api.evaluation",
+    "load_bot": "api.bots",
+    "make_game": "api.registry",
+    "play": "api.watching",
+    "train": "api.training",
+    "watch": "api.watching",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(importlib.import_module(f"botcade.{_HOMES[name]}"), name)
+    if name in ("envs", "nav", "neat"):
+        return importlib.import_module(f"botcade.{name}")
+    raise AttributeError(f"module 'botcade' has no attribute {name!r}")

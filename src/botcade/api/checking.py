@@ -1,0 +1,125 @@
+"""`botcade.check`: can this game, or these levels, be won?"""
+
+import itertools
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from botcade.api.executors import WorkersSpec, open_workers
+from botcade.api.registry import Changes, GameSpec, find_game, level_sources, merge_changes
+from botcade.core import rng
+from botcade.core.errors import InputError, unknown, whole_number
+from botcade.core.files import PathLike
+from botcade.core.game import Game, Settings
+from botcade.core.settings import parse_assignments, parse_value, resolve_settings
+from botcade.core.verdict import Verdict
+
+SWEEP_POINTS = 30
+MAX_SWEEP = 10_000
+
+
+def check(
+    game: GameSpec,
+    level: Any = None,
+    *,
+    levels: Iterable[Any] | None = None,
+    nodes: int | None = None,
+    sweep: Mapping[str, Any] | Iterable[str] | None = None,
+    report: PathLike | None = None,
+    rules: PathLike | None = None,
+    set: Changes = None,
+    seed: int = 0,
+    workers: WorkersSpec = None,
+    on_verdict: Callable[[Verdict], None] | None = None,
+    **settings: Any,
+) -> Any:
+    """A `Verdict` on one `level` or on the rules; a list of them for a folder, `levels` or a sweep.
+
+    In a list, a level that cannot be read gets the verdict "error" and the rest are still
+    checked. `sweep` maps one or two settings to (low, high) or (low, high, points).
+    """
+    kind, changes, seed = find_game(game), merge_changes(set, settings), rng.check_seed(seed)
+    if nodes is not None:
+        nodes = whole_number("nodes", nodes, 1, 2**40)
+    if isinstance(level, list | tuple) and level and all(map(_is_file_or_folder, level)):
+        level, levels = None, level
+    given = [*([] if level is None else [level]), *(levels or ())]
+    sources = [source for each in given for source in level_sources(kind, each)]
+    if levels is not None and not sources:
+        return []
+    points = _sweep_points(resolve_settings(kind, rules, changes), sweep) if sweep else [{}]
+    many = bool(sweep) or levels is not None or (_is_file_or_folder(level) and Path(level).is_dir())
+    jobs = [
+        (kind, resolve_settings(kind, rules, changes | point), point, source, nodes, seed, many)
+        for source in sources or [None]
+        for point in points
+    ]
+    verdicts = []
+    with open_workers(workers) as pool:
+        for verdict in pool.map(_judge, jobs):
+            verdicts.append(verdict)
+            if on_verdict is not None:
+                on_verdict(verdict)
+    if report is not None:
+        kind.write_check_report(verdicts, Path(report))
+    return verdicts if many else verdicts[0]
+
+
+def _is_file_or_folder(level: Any) -> bool:
+    return isinstance(level, str | os.PathLike) and os.path.exists(level)  # noqa: PTH110
+
+
+def _judge(
+    kind: type[Game],
+    settings: Settings,
+    swept: dict[str, Any],
+    source: Any,
+    nodes: int | None,
+    seed: int,
+    keep_going: bool,
+) -> Verdict:
+    try:
+        game = kind(settings, None if source is None else kind.read_level(source, settings))
+        verdict = game.check(nodes, seed)
+        verdict.game = game
+    except InputError as error:
+        if not keep_going:
+            raise
+        verdict = Verdict("error", reason=str(error))
+    is_name = isinstance(source, os.PathLike) or (isinstance(source, str) and "\n" not in source)
+    verdict.level, verdict.swept = str(source) if is_name else None, swept
+    return verdict
+
+
+def _sweep_points(base: Settings, sweep: Mapping[str, Any] | Iterable[str]) -> list[dict[str, Any]]:
+    if not isinstance(sweep, Mapping):
+        texts = parse_assignments([sweep] if isinstance(sweep, str) else sweep, "--sweep", str)
+        sweep = {
+            key: [parse_value(part) for part in text.split(":")] for key, text in texts.items()
+        }
+    if len(sweep) > 2:
+        raise InputError("a sweep varies one or two settings")
+    axes = {key: _sweep_values(base, key, bounds) for key, bounds in sweep.items()}
+    if np.prod([len(values) for values in axes.values()]) > MAX_SWEEP:
+        raise InputError(f"a sweep may have at most {MAX_SWEEP:,} points")
+    return [dict(zip(axes, point, strict=True)) for point in itertools.product(*axes.values())]
+
+
+def _sweep_values(base: Settings, key: str, bounds: Any) -> list[Any]:
+    fields = type(base).model_fields
+    if key not in fields:
+        raise InputError(f"--sweep: {unknown('setting', key, fields)}")
+    try:
+        low, high, points = (*bounds, SWEEP_POINTS)[:3]
+        if len(bounds) > 3 or not -1e18 < low <= high < 1e18:
+            raise ValueError
+    except (TypeError, ValueError):
+        raise InputError(
+            f"--sweep {key}: write it as {key}=LOW:HIGH or {key}=LOW:HIGH:POINTS"
+        ) from None
+    values = np.linspace(low, high, whole_number("a sweep's points", points, 1, MAX_SWEEP))
+    whole = fields[key].annotation is not float
+    return np.unique(values.round().astype(int) if whole else values.round(6)).tolist()

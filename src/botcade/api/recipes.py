@@ -1,0 +1,77 @@
+"""From the options of `train` to a recipe, and from a recipe to its game and learner."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from botcade.api.registry import assemble
+from botcade.api.runs import Recipe
+from botcade.core import rng
+from botcade.core.bot import Interface
+from botcade.core.documents import validate
+from botcade.core.errors import InputError
+from botcade.core.files import PathLike
+from botcade.core.game import Game
+from botcade.core.settings import read_toml
+from botcade.learn.learner import Learner
+from botcade.learn.methods import learner_type
+from botcade.neat.config_file import read_config
+
+ConfigSpec = PathLike | Mapping[str, Any] | None
+
+
+def config_source(config: ConfigSpec) -> str:
+    return os.fspath(config) if isinstance(config, str | os.PathLike) else "config"
+
+
+def write_recipe(
+    game: Game, method: str | None, config: ConfigSpec, observation: str | None, seed: int
+) -> Recipe:
+    method = (method or game.training.method).lower()
+    learner_type(method)
+    if config is None or isinstance(config, Mapping):
+        given = dict(config or {})
+    elif method == "neat" and Path(config).suffix.lower() != ".toml":
+        given = read_config(config)
+    else:
+        given = read_toml(config)
+    options = {**game.training.options.get(method, {}), **given}
+    # A config made for another program says which observation it wants by its size.
+    sizes = {str(sight.size): name for name, sight in reversed(list(game.observations.items()))}
+    usual = options.pop("observation", None) or next(iter(game.observations))
+    if observation is None and "num_inputs" in given:
+        observation = sizes.get(str(given["num_inputs"]))
+    levels = [level.level for level in game.levels or [game] if level.level is not None]
+    values = {
+        "game": game.name,
+        "settings": game.settings.model_dump(mode="json"),
+        "levels": levels,
+        "method": method,
+        "options": {key: _storable(value) for key, value in options.items()},
+        "observation": observation or usual,
+        "seed": seed,
+    }
+    return validate(Recipe, values, config_source(config))
+
+
+def _storable(value: Any) -> Any:
+    """A value as it will read back from JSON, which has no tuples and no infinity."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return [_storable(item) for item in value]
+    return str(value) if isinstance(value, float) and value - value != 0 else value
+
+
+def game_of(kind: type[Game], recipe: Recipe, source: str) -> Game:
+    if recipe.game != kind.name:
+        raise InputError(f"{source}: is a run of {recipe.game}, not of {kind.name}")
+    return assemble(kind, validate(kind.settings_type, recipe.settings, source), recipe.levels)
+
+
+def learner_of(game: Game, recipe: Recipe, source: str) -> Learner:
+    features = tuple(game.observation(recipe.observation).features)
+    interface = Interface(recipe.observation, features, game.actions)
+    seed = int(rng.seeds(recipe.seed, rng.Stream.LEARNER, 1)[0])
+    return learner_type(recipe.method)(interface, recipe.options, seed, source)

@@ -1,0 +1,106 @@
+"""A training run's folder, and the files in it."""
+
+import csv
+import dataclasses
+import io
+from collections.abc import Mapping
+from itertools import count
+from pathlib import Path
+from typing import Annotated, Any, ClassVar
+
+from pydantic import Field
+
+from botcade.api.bots import BEST_BOT
+from botcade.core.documents import Document, Model
+from botcade.core.errors import InputError
+from botcade.core.files import PathLike, write_text
+from botcade.core.types import Array
+from botcade.learn.learner import Generation
+from botcade.learn.trainer import Progress
+
+RUNS = Path("runs")
+CHECKPOINT, HISTORY, REPORT = "checkpoint.npz", "history.csv", "report.html"
+
+
+class Recipe(Model):
+    """Everything that decides how a run goes."""
+
+    game: str
+    settings: dict[str, Any]
+    levels: list[Any]
+    method: str
+    options: dict[str, Any]
+    observation: str
+    seed: Annotated[int, Field(ge=0, lt=2**64)]
+
+
+class Checkpoint(Document):
+    FORMAT: ClassVar[str] = "checkpoint"
+
+    recipe: Recipe
+    generations: Annotated[int, Field(ge=1)]  # at which to stop
+    progress: Progress
+    learner: dict[str, Any]
+
+
+def _numbered(game: str) -> dict[int, Path]:
+    prefix = f"{Path(game).name}-"
+    return {
+        int(number): folder
+        for folder in (RUNS.iterdir() if RUNS.is_dir() else ())
+        if (number := folder.name.removeprefix(prefix)).isdecimal() and folder.name != number
+    }
+
+
+def new_folder(game: str, out: PathLike | None) -> Path:
+    """Make the folder for a new run. It never holds another."""
+    try:
+        if out is not None:
+            if any((Path(out) / name).exists() for name in (CHECKPOINT, BEST_BOT, HISTORY, REPORT)):
+                raise InputError(
+                    f"{out}: already holds a run; go on with --resume, or choose another --out"
+                )
+            Path(out).mkdir(parents=True, exist_ok=True)
+            return Path(out)
+        RUNS.mkdir(exist_ok=True)
+        for number in count(max(_numbered(game), default=0) + 1):
+            folder = RUNS / f"{Path(game).name}-{number}"
+            try:
+                folder.mkdir()
+                break
+            except FileExistsError:
+                continue  # another run took it just now
+    except OSError as error:
+        raise InputError(f"{out or RUNS}: cannot make this folder: {error.strerror}") from None
+    return folder
+
+
+def folder_to_resume(game: str, out: PathLike | None) -> Path:
+    """`out`, or else the game's latest run."""
+    runs = _numbered(game) if out is None else {}
+    folder = runs[max(runs)] if runs else Path(out or RUNS)
+    if not (runs or out) or not folder.is_dir():
+        raise InputError(f"{folder}: no run of {game} to resume; leave out --resume to start one")
+    return folder
+
+
+def save(folder: Path, checkpoint: Checkpoint, arrays: Mapping[str, Array]) -> None:
+    """The checkpoint goes first, as the other files can be made again from it."""
+    checkpoint.save_with_arrays(folder / CHECKPOINT, arrays)
+    progress, recipe = checkpoint.progress, checkpoint.recipe
+    if progress.champion is not None:
+        trained = recipe.model_dump(include={"method", "seed", "settings"})
+        trained["generations"] = len(progress.history)
+        best = progress.champion.model_copy(update={"game": recipe.game, "trained": trained})
+        best.save(folder / BEST_BOT)
+        write_text(folder / HISTORY, _history_csv(progress.history))
+
+
+def _history_csv(history: list[Generation]) -> str:
+    text = io.StringIO()
+    table = csv.DictWriter(
+        text, [field.name for field in dataclasses.fields(Generation)], lineterminator="\n"
+    )
+    table.writeheader()
+    table.writerows(vars(row) | {"species": len(row.species)} for row in history)
+    return text.getvalue()

@@ -1,0 +1,183 @@
+"""`botcade.train`: evolve a bot, and keep the run in a folder."""
+
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from botcade.api import runs
+from botcade.api.bots import BEST_BOT, load_bot
+from botcade.api.evaluation import measure
+from botcade.api.executors import WorkersSpec, open_workers
+from botcade.api.recipes import ConfigSpec, config_source, game_of, learner_of, write_recipe
+from botcade.api.registry import GameSpec, find_game, make_game, merge_changes
+from botcade.api.runs import Checkpoint, Recipe
+from botcade.core import rng
+from botcade.core.errors import InputError, whole_number
+from botcade.core.files import PathLike, write_text
+from botcade.core.game import Game
+from botcade.core.stopwatch import stopwatch
+from botcade.learn.learner import Generation
+from botcade.learn.trainer import Trainer
+
+CHECKPOINT_SECONDS = 2.0
+# However large a run grows, saving takes at most this share of its time.
+CHECKPOINT_SHARE = 0.05
+
+
+@dataclass(frozen=True)
+class TrainingResult:
+    bot: Path
+    generations: int
+    steps: int  # player-steps, exams included
+    seconds: float  # of this call, without compiling and the report
+    metrics: dict[str, float]  # means over episodes that training never saw
+    solved: bool  # whether a champion passed the whole exam
+    summary: str
+    report: Path | None
+    history: list[Generation] = field(repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        plain = ("generations", "steps", "seconds", "metrics", "solved")
+        paths = {"bot": str(self.bot), "report": self.report and str(self.report)}
+        return paths | {name: getattr(self, name) for name in plain}
+
+
+@dataclass
+class _Run:
+    folder: Path
+    recipe: Recipe
+    trainer: Trainer
+    generations: int
+
+    def save(self) -> None:
+        values, arrays = self.trainer.learner.snapshot()
+        checkpoint = Checkpoint.model_construct(
+            recipe=self.recipe,
+            generations=self.generations,
+            progress=self.trainer.progress,
+            learner=values,
+        )
+        runs.save(self.folder, checkpoint, arrays)
+
+    def finish(
+        self, hooks: list[Callable[[], None]], on_generation: Callable[..., None] | None
+    ) -> None:
+        progress = self.trainer.progress
+        save_at = time.monotonic() + CHECKPOINT_SECONDS
+        while not progress.solved and len(progress.history) < self.generations:
+            for hook in hooks:
+                hook()
+            record = self.trainer.step()
+            if (now := time.monotonic()) >= save_at:
+                self.save()
+                save_at = now + max(CHECKPOINT_SECONDS, (time.monotonic() - now) / CHECKPOINT_SHARE)
+            if on_generation is not None:
+                on_generation(record)
+        self.save()
+
+
+def train(
+    game: GameSpec,
+    *,
+    method: str | None = None,
+    config: ConfigSpec = None,
+    observation: str | None = None,
+    generations: int | None = None,
+    out: PathLike | None = None,
+    resume: bool = False,
+    watch: bool = False,
+    report: bool = True,
+    seed: int | None = None,
+    workers: WorkersSpec = None,
+    on_generation: Callable[[Generation], None] | None = None,
+    **game_options: Any,
+) -> TrainingResult:
+    """Train until a champion passes the game's exam, or for `generations` in all.
+
+    `config` holds the method's options: a mapping, a TOML file or, for NEAT, a neat-python config.
+    `resume` goes on with the run in `out`, or the game's latest, and ends exactly as an unbroken
+    run would; its options need not be given again. `game_options` are those of `make_game`.
+    """
+    kind = find_game(game)
+    if generations is not None:
+        generations = whole_number("generations", generations, 1, 10**9)
+    choices = {"method": method, "config": config, "observation": observation, "seed": seed}
+    with ExitStack() as stack:
+        pool = stack.enter_context(open_workers(workers))
+        folder = runs.folder_to_resume(kind.name, out) if resume else None
+        audience = None
+        if watch:
+            from botcade.api.watching import training_window
+
+            audience = stack.enter_context(training_window(kind.name))
+        with stopwatch() as lap:
+            if folder and (folder / runs.CHECKPOINT).exists():
+                run = _resumed(kind, folder, choices, game_options)
+            else:
+                run = _begun(kind, folder or out, choices, game_options)
+            run.generations = generations or run.generations
+            run.trainer.workers = pool
+            run.save()
+            run.finish([lambda: audience(run.trainer)] if audience else [], on_generation)
+        made, progress, best = run.trainer.game, run.trainer.progress, run.folder / BEST_BOT
+        bot, episodes = load_bot(best), len(made.levels) or made.episodes
+        metrics = measure(made, str(best), bot, run.recipe.seed, episodes, None, pool).metrics
+
+    summary = f"Means over {episodes:,} episodes that training never saw."
+    if progress.solved:
+        exam = made.training.exam_episodes
+        summary = f"The champion passed all {exam:,} episodes of its exam. {summary}"
+    page = run.folder / runs.REPORT if report else None
+    if page:
+        from botcade.api.training_report import training_report
+
+        write_text(page, training_report(made, bot, run.recipe, progress.history, metrics, summary))
+    return TrainingResult(
+        best, len(progress.history), progress.steps, lap.seconds, metrics, progress.solved,
+        summary, page, progress.history,
+    )  # fmt: skip
+
+
+def _begun(
+    kind: type[Game], out: PathLike | None, choices: dict[str, Any], game_options: dict[str, Any]
+) -> _Run:
+    game = make_game(kind, **game_options)
+    seed = rng.check_seed(0 if choices["seed"] is None else choices["seed"])
+    recipe = write_recipe(game, choices["method"], choices["config"], choices["observation"], seed)
+    trainer = Trainer(game, learner_of(game, recipe, config_source(choices["config"])), seed)
+    return _Run(runs.new_folder(game.name, out), recipe, trainer, game.training.generations)
+
+
+def _resumed(
+    kind: type[Game], folder: Path, choices: dict[str, Any], game_options: dict[str, Any]
+) -> _Run:
+    source = str(folder / runs.CHECKPOINT)
+    checkpoint, arrays = Checkpoint.load_with_arrays(source)
+    recipe = checkpoint.recipe
+    game = game_of(kind, recipe, source)
+
+    # Options may be repeated, but a run that changed half way would be neither one nor the other.
+    given = {name: value for name, value in game_options.items() if value is not None}
+    if given.get("rules") is None:
+        changes = merge_changes(given.pop("set", None), {})
+        given["set"] = recipe.settings | changes
+    asked = write_recipe(
+        make_game(kind, **given),
+        choices["method"] or recipe.method,
+        recipe.options if choices["config"] is None else choices["config"],
+        choices["observation"] or recipe.observation,
+        recipe.seed if choices["seed"] is None else rng.check_seed(choices["seed"]),
+    )
+    for name in Recipe.model_fields:
+        if getattr(asked, name) != getattr(recipe, name) and (name != "levels" or "level" in given):
+            raise InputError(
+                f"{folder}: this run began with other {name.removesuffix('s')} values; to resume "
+                "it give the same or none, or start a new run in another --out"
+            )
+    trainer = Trainer(game, learner_of(game, recipe, source), recipe.seed)
+    trainer.learner.restore(checkpoint.learner, arrays, source)
+    trainer.progress = checkpoint.progress
+    return _Run(folder, recipe, trainer, checkpoint.generations)

@@ -1,0 +1,171 @@
+"""`botcade.watch` and `botcade.play`: games in a window, or recorded."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count as counting
+from pathlib import Path
+from typing import Any
+
+from botcade.api.bots import BotSpec, find_bots
+from botcade.api.registry import GameSpec, find_game, make_game
+from botcade.api.replays import open_replay
+from botcade.core import rng
+from botcade.core.bot import PUPPET, with_person
+from botcade.core.errors import InputError, whole_number
+from botcade.core.files import PathLike
+from botcade.core.game import Game
+from botcade.core.replay import Replay
+from botcade.core.types import Array
+from botcade.learn.trainer import Trainer
+from botcade.show import recorder
+from botcade.show.stage import Stage
+from botcade.show.view import Controls
+from botcade.show.window import Window
+
+MAX_COUNT = 100_000
+RECORDING_SECONDS = 10
+GENERATION_SECONDS = 20  # the longest that `train --watch` shows one generation
+
+
+def _episodes(game: Game, seed: int) -> Iterator[tuple[Game, int]]:
+    """The episodes of `evaluate` with the same seed, without end."""
+    for index in counting():
+        own = int(rng.seeds(seed, rng.Stream.EVALUATION, 1, index)[0])
+        yield game.for_episode(index, own), own
+
+
+def watch(
+    game: GameSpec,
+    bot: BotSpec | Sequence[BotSpec] | None = None,
+    *,
+    count: int | None = None,
+    replay: PathLike | Replay | None = None,
+    overlay: bool = False,
+    shield: bool = False,
+    network: bool = False,
+    record: PathLike | None = None,
+    seconds: float | None = None,
+    seed: int = 0,
+    **game_options: Any,
+) -> None:
+    """Show bots or a replay in a window, or `record` up to `seconds` of one episode to a file.
+
+    `count` is how many of each bot play. `game_options` are those of `make_game`.
+    """
+    kind, seed = find_game(game), rng.check_seed(seed)
+    looks: dict[str, Any] = {"overlay": overlay, "network": network}
+    if replay is not None:
+        if bot or count or shield or any(value is not None for value in game_options.values()):
+            raise InputError("a replay brings its own moves, rules and level; give it no others")
+        made, tape = open_replay(kind, replay)
+        looks["max_steps"] = len(tape.actions)
+        bots, episodes = {"replay": tape.bot(made)}, iter([(made, tape.seed)])
+        whole = len(tape.actions)
+    else:
+        if count is not None:
+            count = whole_number("count", count, 1, MAX_COUNT)
+            (game_options if kind.count_setting else looks)[kind.count_setting or "count"] = count
+        made = make_game(kind, **game_options)
+        bots, episodes = find_bots(made, bot or made.featured_bot, shield), _episodes(made, seed)
+        whole = 0
+    stages = (Stage(level, bots, own, **looks) for level, own in episodes)
+
+    if record is not None:
+        longest = recorder.LONGEST[
+            recorder.check_recording(record, 1 if seconds is None else seconds)
+        ]
+        stage = next(stages)
+        usual = (
+            min(longest, (whole + stage.view.linger + 1) / stage.view.fps)
+            if whole
+            else RECORDING_SECONDS
+        )
+        recorder.record(stage, record, seconds or usual)
+        return
+    with Window(f"botcade: {made.name}") as window:
+        for stage in stages:
+            window.show(stage)
+            if window.closed:
+                return
+
+
+def play(
+    game: GameSpec,
+    *,
+    overlay: bool = False,
+    save: PathLike | None = None,
+    seed: int = 0,
+    on_episode: Callable[[dict[str, float], Path | None], None] | None = None,
+    **game_options: Any,
+) -> None:
+    """Play in a window, one episode after another until it is closed.
+
+    Each episode's replay goes to `save` or, once that exists, to the same name with a number.
+    `on_episode` is given each episode's metrics and its replay's path.
+    """
+    made, seed = make_game(game, **game_options), rng.check_seed(seed)
+    with Window(f"botcade: {made.name}") as window:
+        for level, own in _episodes(made, seed):
+            stage, moves = _play_episode(window, level, own, overlay, keep=save is not None)
+            if stage.tick:
+                path = None if save is None else _free_name(Path(save))
+                if path:
+                    Replay.of(stage.game, own, moves).save(path)
+                if on_episode:
+                    metrics = stage.matches[0].metrics()
+                    on_episode({name: float(values[0]) for name, values in metrics.items()}, path)
+            if window.closed:
+                return
+
+
+def _play_episode(
+    window: Window, game: Game, seed: int, overlay: bool, keep: bool
+) -> tuple[Stage, list[Array]]:
+    game, others = game.for_play()
+    stage = Stage(game, {"you": with_person(others) if others else PUPPET}, seed, overlay=overlay)
+    actions = stage.matches[0].episodes.actions[0]
+    moves: list[Array] = []
+
+    def step(controls: Controls) -> None:
+        playing = not stage.ended
+        if playing:
+            actions[0] = stage.view.control(controls)
+        stage.advance()
+        if playing and keep:
+            moves.append(actions.copy())
+
+    try:
+        window.show(stage, step)
+    except KeyboardInterrupt:
+        window.closed = True  # so that the episode so far is still saved
+    return stage, moves
+
+
+def _free_name(path: Path) -> Path:
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in counting(2))
+    return next(name for name in numbered if not name.exists()) if path.exists() else path
+
+
+@contextmanager
+def training_window(title: str) -> Iterator[Callable[[Trainer], None]]:
+    """Yield a function that shows a generation. Once the window is closed, training goes on."""
+    with Window(f"botcade: training {title} (Enter skips a generation)") as window:
+
+        def show(trainer: Trainer) -> None:
+            if window.closed:
+                return
+            generation, seed = len(trainer.progress.history), int(trainer.training_seeds()[0])
+            game = trainer.game.for_episode(generation * trainer.game.training.episodes, seed)
+            flock = trainer.learner.ask()
+            stage = Stage(
+                game, {"generation": flock}, seed, flock.brains if game.players == 1 else 1
+            )
+            stage.captions["Generation"] = str(generation + 1)
+            stage.max_steps = min(
+                trainer.progress.episode_steps, GENERATION_SECONDS * stage.view.fps
+            )
+            window.show(stage)
+            if window.closed:
+                window.close()
+
+        yield show

@@ -1,0 +1,1 @@
+"""The command line. Modules here import nothing heavy until their command runs."""

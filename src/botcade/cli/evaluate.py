@@ -1,0 +1,45 @@
+"""botcade eval"""
+
+from typing import Annotated
+
+from typer import Option
+
+import botcade
+from botcade.cli import options
+from botcade.cli.output import number, print_json, print_table
+
+
+def command(
+    game: options.Game,
+    bot: Annotated[
+        list[str], Option(metavar="NAME_OR_FILE", help="A built-in or saved bot; may be repeated.")
+    ],
+    episodes: Annotated[int | None, Option(metavar="N", help="How many to play.")] = None,
+    max_steps: Annotated[int | None, Option(metavar="N", help="Cut each episode off here.")] = None,
+    shield: options.Shield = False,
+    rules: options.Rules = None,
+    changes: options.Changes = None,
+    level: options.Level = None,
+    seed: options.Seed = 0,
+    workers: options.Workers = None,
+    as_json: options.Json = False,
+) -> None:
+    """Score bots on episodes that no training has seen."""
+    results = botcade.evaluate(
+        game, bot, episodes=episodes, max_steps=max_steps, shield=shield, seed=seed,
+        workers=workers, rules=rules, set=changes, level=level,
+    )  # fmt: skip
+    if as_json:
+        for result in results:
+            print_json(result.to_json())
+        return
+    names = list(dict.fromkeys(name for result in results for name in result.metrics))
+    rows = []
+    for result in results:
+        cells = {name: number(mean) for name, mean in result.metrics.items()}
+        for name, (low, high) in result.intervals.items():
+            cells[name] += f" [{number(low)}, {number(high)}]" * (low < high)
+        speed = number(result.steps / max(result.seconds, 1e-9))
+        rows.append([result.bot, *(cells.get(name, "") for name in names), speed])
+    title = f"Means of {results[0].episodes:,} episode(s), with 95% intervals"
+    print_table(("bot", *names, "steps/s"), rows, title)

@@ -1,0 +1,99 @@
+"""botcade train"""
+
+import shlex
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+import botcade
+from botcade.cli import options
+from botcade.cli.output import metrics_line, number, print_json
+
+if TYPE_CHECKING:
+    from botcade.learn.learner import Generation
+
+_COLUMNS = ("generation", "best", "mean", "s.d.", "species", "exam passed", "steps")
+
+
+def _print_generation(row: "Generation", with_header: bool) -> None:
+    if with_header:
+        print("".join(f"{name:>12}" for name in _COLUMNS))
+    values = (
+        row.generation,
+        row.best,
+        row.mean,
+        row.stdev,
+        len(row.species),
+        row.exam_passed,
+        row.steps,
+    )
+    print("".join(f" {number(value):>11}" for value in values), flush=True)
+
+
+def command(
+    game: options.Game,
+    method: Annotated[
+        str | None, Option(metavar="NAME", help="neat, ga, cma, mimic or hybrid.")
+    ] = None,
+    config: Annotated[
+        str | None, Option(metavar="FILE", help="A neat-python config, or a TOML file of options.")
+    ] = None,
+    observation: Annotated[
+        str | None, Option(metavar="NAME", help="What the bot sees; see `botcade list GAME`.")
+    ] = None,
+    generations: Annotated[int | None, Option(metavar="N", help="Stop after this many.")] = None,
+    out: Annotated[
+        str | None, Option(metavar="DIR", help="The run's folder.  [default: a new one in runs/]")
+    ] = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Go on with --out, or the latest run.")
+    ] = False,
+    watch: Annotated[bool, Option("--watch", help="Show each generation in a window.")] = False,
+    report: Annotated[bool, Option(help="Write report.html.")] = True,
+    rules: options.Rules = None,
+    changes: options.Changes = None,
+    level: options.Level = None,
+    seed: Annotated[
+        int | None, Option(metavar="N", help="The same seed gives the same bot.  [default: 0]")
+    ] = None,
+    workers: options.Workers = None,
+    as_json: options.Json = False,
+) -> None:
+    """Train a bot, and write it with a report of how it learned."""
+    from rich.console import Console
+
+    console, shown = Console(stderr=True, quiet=as_json), 0
+    status = console.status("Starting; the first run compiles, which takes some seconds")
+
+    def on_generation(row: "Generation") -> None:
+        nonlocal shown
+        status.stop()
+        _print_generation(row, with_header=shown % 40 == 0)
+        shown += 1
+
+    try:
+        with status:
+            result = botcade.train(
+                game, method=method, config=config, observation=observation,
+                generations=generations, out=out, resume=resume, watch=watch, report=report,
+                seed=seed, workers=workers, on_generation=None if as_json else on_generation,
+                rules=rules, set=changes, level=level,
+            )  # fmt: skip
+    except KeyboardInterrupt:
+        print("\nStopped. Add --resume to go on from the last checkpoint.", file=sys.stderr)
+        raise
+    if as_json:
+        print_json(result.to_json())
+        return
+    print(f"\n{result.generations} generation(s) in {result.seconds:.2f} s. {result.summary}")
+    print(f"  {metrics_line(result.metrics)}")
+    if result.report:
+        print(f"Report: {result.report}")
+    given = [
+        ("--rules", rules),
+        ("--level", level),
+        *(("--set", change) for change in changes or ()),
+    ]
+    same = [word for pair in given if pair[1] for word in pair]
+    print("Watch:  " + shlex.join(map(str, ["botcade", "watch", game, "--bot", result.bot, *same])))

@@ -1,0 +1,71 @@
+"""Reading users' files, and writing ours so that a crash never leaves half of one."""
+
+import json
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from botcade.core.errors import InputError
+
+PathLike = str | os.PathLike[str]
+MEGABYTE = 1 << 20
+
+
+def read_bytes(path: PathLike, limit: int) -> bytes:
+    """A file's contents, refused if there are more than `limit` bytes."""
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read it: {error.strerror}") from None
+    if len(data) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit / MEGABYTE:g} MB")
+    return data
+
+
+def read_text(path: PathLike, limit: int = MEGABYTE) -> str:
+    """A UTF-8 file's text, without any byte-order mark and with plain line ends."""
+    try:
+        text = read_bytes(path, limit).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def parse_json(text: str, source: PathLike) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{source}, line {error.lineno}: not JSON, or cut short ({error.msg})"
+        ) from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{source}: JSON nested too deeply, or with too long a number") from None
+
+
+@contextmanager
+def replacing(path: PathLike, *, durable: bool = True) -> Iterator[Path]:
+    """Yield a temporary path that takes the place of `path` if the block succeeds."""
+    target = Path(path)
+    draft = target.parent / f".{uuid.uuid4().hex[:12]}.part{target.suffix}"
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield draft
+            if durable:
+                with draft.open("rb+") as file:
+                    os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write it: {error.strerror or error}") from None
+
+
+def write_text(path: PathLike, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", newline="\n")

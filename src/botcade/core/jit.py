@@ -1,0 +1,95 @@
+"""The decorators that compile our kernels.
+
+Kernels release the GIL, are cached on disk, and divide by zero as NumPy does. All but
+`allocating` ones run without reference counting, which would otherwise cost two atomic
+operations for every array that they slice or pass on; in exchange they cannot create or
+return arrays, or assign one array to a slice of another.
+"""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar, cast
+
+import numba
+from numba.extending import register_jitable
+
+from botcade.core.cache import KernelCache, digest, source_stamp
+from botcade.core.types import Kernel
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+class Origin(NamedTuple):
+    """What a compiled function is called, and a hash of its sources (None: do not cache)."""
+
+    name: str
+    stamp: str | None
+
+
+def origin(part: Any) -> Origin:
+    """The origin of a kernel, or of a constant that is compiled into one."""
+    if not callable(part):
+        return Origin(repr(part), "")
+    function = getattr(part, "py_func", part)
+    if not hasattr(function, "origin"):
+        path = Path(inspect.getfile(function))
+        # Outside botcade a function may depend on anything, so its file vouches for nothing.
+        ours = function.__module__.startswith("botcade.") and path.is_file()
+        name = f"{function.__module__}.{function.__name__}"
+        function.origin = Origin(name, source_stamp(path) if ours else None)
+    return cast(Origin, function.origin)
+
+
+def _compile(function: F, *, counts_references: bool) -> F:
+    dispatcher = numba.njit(nogil=True, _nrt=counts_references, **_OPTIONS)(function)
+    name, stamp = origin(function)
+    if stamp is not None:
+        dispatcher._cache = KernelCache(name, stamp)
+    return cast(F, dispatcher)
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls, or that is too large to inline."""
+    return _compile(function, counts_references=False)
+
+
+def allocating(function: F) -> F:
+    """Compile a kernel that creates arrays or lists."""
+    return _compile(function, counts_references=True)
+
+
+def inline(function: F) -> F:
+    """Compile a function into the kernels that call it. From Python it runs uncompiled."""
+    return cast(F, register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function))
+
+
+def helper(function: F) -> F:
+    """Like `inline`, but compiled once and called: for larger functions with several callers."""
+    return cast(F, register_jitable(_nrt=False, forceinline=False, **_OPTIONS)(function))
+
+
+def template(compile_with: Callable[[Kernel], Kernel]) -> Callable[[F], F]:
+    """Make a function that returns a closure over kernels and constants return it compiled.
+
+    Each set of arguments gives one kernel, with those parts compiled into it and its own place
+    in the disk cache. This is how one loop serves every game and bot at full speed.
+    """
+
+    def decorate(factory: F) -> F:
+        @functools.cache
+        def specialise(*parts: Any) -> Kernel:
+            function = factory(*parts)
+            names, stamps = zip(*map(origin, (factory, *parts)), strict=True)
+            stamp = None if None in stamps else digest(stamps)
+            function.origin = Origin(f"{names[0]}.{digest(names)}", stamp)
+            # Symbols in machine code are named after this, and must differ between versions.
+            function.__qualname__ = f"{function.__name__}_{digest(names, stamps)}"
+            return compile_with(function)
+
+        return cast(F, functools.wraps(factory)(specialise))
+
+    return decorate

@@ -1,0 +1,1 @@
+"""Flappy Bird: tap to stay between the pipes."""

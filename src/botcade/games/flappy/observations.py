@@ -1,0 +1,111 @@
+"""The ways in which a bot can see Flappy."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from botcade.core.game import Observation
+from botcade.core.jit import inline
+from botcade.core.types import Array
+from botcade.games.flappy.motion import SUBPIXELS
+from botcade.games.flappy.rules import Rules, gap_top, spacing_after
+from botcade.games.flappy.settings import FlappySettings
+
+SPEED_SCALE = 10  # pixels a frame that read as 1
+LENGTH_SCALE = 100
+PIPE_SLOTS = 3
+
+
+@inline
+def _relative(rules: Rules, state: Array, scratch: Any, seen: Array) -> None:
+    bird, numbers = state[0], rules.numbers[0]
+    below_centre = bird["y"] + numbers["bird_height"] - 2 * bird["top"] - numbers["gap"]
+    seen[0, 0] = below_centre * (1 / SUBPIXELS / LENGTH_SCALE)
+    seen[0, 1] = rules.moves[bird["phase"]] * (1 / SUBPIXELS / SPEED_SCALE)
+    seen[0, 2] = (bird["x"] - numbers["hits_left"]) * (1 / LENGTH_SCALE)
+    on_screen = bird["next_x"] <= numbers["width"]
+    seen[0, 3] = (bird["next_top"] - bird["top"]) * on_screen * (1 / LENGTH_SCALE)
+
+
+@inline
+def _tutorial(rules: Rules, state: Array, scratch: Any, seen: Array) -> None:
+    bird = state[0]
+    y = bird["y"] / SUBPIXELS
+    seen[0, 0] = y
+    seen[0, 1] = abs(y - bird["top"])
+    seen[0, 2] = abs(y - bird["top"] - rules.numbers[0]["gap"])
+
+
+@inline
+def _features(rules: Rules, state: Array, scratch: Any, seen: Array) -> None:
+    bird, numbers = state[0], rules.numbers[0]
+    width, height = numbers["width"], numbers["height"]
+    pipe, x = bird["pipe"], np.int64(bird["x"])
+    # A pipe that has been passed keeps the first slot until it leaves the screen.
+    if pipe > 0 and x - spacing_after(rules, pipe - 1) >= -numbers["pipe_width"]:
+        pipe -= 1
+        x -= spacing_after(rules, pipe)
+    for slot in range(0, 3 * PIPE_SLOTS, 3):
+        exact_x = x + (numbers["drift"] if pipe >= numbers["opening_pipes"] else 0.0)
+        if exact_x > width:
+            seen[0, slot], seen[0, slot + 1], seen[0, slot + 2] = 1.0, 0.0, 1.0
+        else:
+            top = gap_top(rules, bird["seed"], pipe)
+            seen[0, slot] = exact_x / width
+            seen[0, slot + 1] = top / height
+            seen[0, slot + 2] = (top + numbers["gap"]) / height
+        x += spacing_after(rules, pipe)
+        pipe += 1
+    seen[0, 9] = min(bird["y"] / SUBPIXELS, numbers["ground"] - numbers["bird_height"]) / height
+    seen[0, 10] = rules.moves[bird["phase"]] / (SUBPIXELS * SPEED_SCALE)
+    # That game's bird turns to 45 degrees at a tap, and 3 degrees down on every other frame.
+    tapped = bird["phase"] < numbers["start_phase"]
+    seen[0, 11] = max(45 - 3 * (bird["frame"] - bird["last_tap"] - tapped), -90) / 90
+
+
+def observations(settings: FlappySettings, rules: Rules) -> dict[str, Observation]:
+    numbers = rules.numbers[0]
+    moves = rules.moves / SUBPIXELS
+    # A bird that never starts to fall has no highest point.
+    rise = (
+        -float(moves[moves < 0].sum())
+        if moves[[numbers["start_phase"] - 1, -1]].min() >= 0
+        else math.inf
+    )
+    high, low = settings.ceiling - rise, settings.ground + max(0.0, float(moves.max()))
+    least_top = int(numbers["least_top"])
+    spread = settings.gap_max_y - settings.gap_min_y
+    reach = (
+        max(low, least_top + spread + settings.gap) - min(high, least_top) + settings.bird_height
+    )
+    furthest = max(settings.first_pipe_x - int(numbers["hits_left"]), int(rules.spacings.max()))
+    speed = (min(0.0, float(moves.min())) / SPEED_SCALE, max(1.0, float(moves.max()) / SPEED_SCALE))
+
+    def scaled(low: float, high: float, scale: float) -> tuple[float, float]:
+        return min(-1.0, (low - 1) / scale), max(1.0, (high + 1) / scale)
+
+    relative = {
+        "below gap": scaled(-reach, reach, LENGTH_SCALE),
+        "fall speed": scaled(speed[0] * SPEED_SCALE, speed[1] * SPEED_SCALE, SPEED_SCALE),
+        "to pipe's end": scaled(0, furthest, LENGTH_SCALE),
+        "next gap": scaled(-spread, spread, LENGTH_SCALE),
+    }
+    tutorial = {"y": (high, low), "to gap top": (0.0, reach), "to gap bottom": (0.0, reach)}
+    edge = scaled(least_top, least_top + spread + settings.gap, settings.height)
+    across = scaled(min(-settings.pipe_width, int(numbers["hits_left"])), 0, settings.width)
+    features = {
+        f"pipe {slot + 1} {part}": bounds
+        for slot in range(PIPE_SLOTS)
+        for part, bounds in (("x", across), ("top", edge), ("bottom", edge))
+    }
+    features |= {
+        "y": scaled(high, settings.ground, settings.height),
+        "fall speed": relative["fall speed"],
+        "rotation": (-1.0, 1.0),
+    }
+    return {
+        "relative": Observation(_relative, relative),
+        "tutorial": Observation(_tutorial, tutorial),
+        "features": Observation(_features, features),
+    }

@@ -1,0 +1,45 @@
+"""What a learner is: it proposes candidates and is told their scores. It knows no game."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from botcade.core.bot import Bot
+from botcade.core.types import Array
+
+
+class Learner(Protocol):
+    """Made as `Learner(interface, options, seed, source)`; `source` names the options' origin."""
+
+    def ask(self) -> Bot:
+        """This generation's candidates, as a bot with a brain for each."""
+
+    def candidate(self, brain: int) -> Bot:
+        """One of this generation's candidates, as a bot that can be saved."""
+
+    def tell(self, fitness: Array) -> None:
+        """Take each candidate's score, and move on to the next generation."""
+
+    def species(self) -> Mapping[int, int]:
+        """The size of each species in this generation; empty for a learner that has none."""
+
+    def snapshot(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        """JSON values and arrays from which `restore` goes on exactly."""
+
+    def restore(self, values: Any, arrays: dict[str, Array], source: str) -> None:
+        """Check and take what `snapshot` gave."""
+
+
+@dataclass(frozen=True)
+class Generation:
+    """How one generation did."""
+
+    generation: int  # from 1
+    best: float
+    mean: float
+    stdev: float
+    episode_steps: int  # where its episodes were cut off
+    steps: int  # player-steps since training began, exams included
+    exam_passed: int  # unseen episodes that its champion played before it failed one
+    exam_reward: float
+    species: dict[int, int] = field(default_factory=dict)

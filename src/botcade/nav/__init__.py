@@ -1,0 +1,1 @@
+"""Paths and fields on grids and voxel worlds."""

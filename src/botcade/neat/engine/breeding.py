@@ -1,0 +1,132 @@
+"""Choosing parents, and making children by crossover and mutation."""
+
+import numpy as np
+
+from botcade.core import rng
+from botcade.core.jit import inline, kernel
+from botcade.core.types import Array
+from botcade.neat.engine.attributes import Heredity, mutate_link, mutate_node
+from botcade.neat.engine.genes import Pool, empty_pool, genes_of
+from botcade.neat.engine.structure import (
+    SPARE_LINKS,
+    SPARE_NODES,
+    Innovations,
+    mutate_structure,
+)
+
+ELITE = -1  # in place of a second parent: the child is the first, unchanged
+
+
+def breed(
+    pool: Pool,
+    ranked: Array,
+    broods: Array,
+    rules: Heredity,
+    innovations: Innovations,
+    generator: Array,
+) -> tuple[Pool, Array]:
+    """The next generation, and each child's [fitter parent, other parent or ELITE].
+
+    `ranked` lists genomes by species, the fittest of each first. `broods` has a row for each
+    species: [its first place in `ranked`, how many may be parents, elites, children in all].
+    """
+    parents = np.empty((len(innovations.splits) // 2, 2), np.int64)
+    nodes, links, most_nodes = _choose_parents(pool, ranked, broods, generator, parents)
+    young = empty_pool(len(parents), nodes, links)
+    work = np.empty((2, most_nodes), np.int64)
+    nodes, links = _make_children(pool, parents, rules, innovations, work, generator, young)
+    return Pool(
+        young.nodes[:nodes], young.node_starts, young.links[:links], young.link_starts
+    ), parents
+
+
+@kernel
+def _choose_parents(
+    pool: Pool, ranked: Array, broods: Array, generator: Array, parents: Array
+) -> tuple[int, int, int]:
+    """Fill `parents`. Returns the room needed for all nodes, all links and one child's nodes."""
+    child = nodes = links = most_nodes = 0
+    for brood in range(len(broods)):
+        first, breeders = broods[brood, 0], broods[brood, 1]
+        for place in range(broods[brood, 3]):
+            if place < broods[brood, 2]:
+                fitter, other = ranked[first + place], ELITE
+            else:
+                one, two = rng.below(generator, breeders), rng.below(generator, breeders)
+                fitter, other = ranked[first + min(one, two)], ranked[first + max(one, two)]
+            parents[child, 0], parents[child, 1] = fitter, other
+            child += 1
+            own_nodes, own_links = genes_of(pool, fitter)
+            nodes += len(own_nodes) + SPARE_NODES
+            links += len(own_links) + SPARE_LINKS
+            most_nodes = max(most_nodes, len(own_nodes) + SPARE_NODES)
+    return nodes, links, most_nodes
+
+
+@inline
+def _cross_nodes(child: Array, other: Array, generator: Array) -> None:
+    """Give genes that both parents have each attribute of either, by the toss of a coin."""
+    mine = theirs = 0
+    while mine < len(child) and theirs < len(other):
+        node, mate = child[mine], other[theirs]
+        if node["key"] == mate["key"]:
+            coins = np.int64(rng.bits(generator))
+            node["bias"] = mate["bias"] if coins & 1 else node["bias"]
+            node["response"] = mate["response"] if coins & 2 else node["response"]
+            node["time_constant"] = mate["time_constant"] if coins & 4 else node["time_constant"]
+            node["activation"] = mate["activation"] if coins & 8 else node["activation"]
+            node["aggregation"] = mate["aggregation"] if coins & 16 else node["aggregation"]
+        mine += node["key"] <= mate["key"]
+        theirs += mate["key"] <= node["key"]
+
+
+@inline
+def _cross_links(child: Array, other: Array, generator: Array) -> None:
+    mine = theirs = 0
+    while mine < len(child) and theirs < len(other):
+        link, mate = child[mine], other[theirs]
+        if link["key"] == mate["key"]:
+            coins = np.int64(rng.bits(generator))
+            link["weight"] = mate["weight"] if coins & 1 else link["weight"]
+            # The paper's rule: disabled in either parent, it is disabled three times in four.
+            inherited = mate["enabled"] if coins & 2 else link["enabled"]
+            link["enabled"] = (link["enabled"] & mate["enabled"]) | (inherited & (coins & 12 == 0))
+        mine += link["key"] <= mate["key"]
+        theirs += mate["key"] <= link["key"]
+
+
+@kernel
+def _make_children(
+    pool: Pool,
+    parents: Array,
+    rules: Heredity,
+    innovations: Innovations,
+    work: Array,
+    generator: Array,
+    young: Pool,
+) -> tuple[int, int]:
+    for child in range(len(parents)):
+        fitter, other = parents[child, 0], parents[child, 1]
+        own_nodes, own_links = genes_of(pool, fitter)
+        nodes = young.nodes[young.node_starts[child] :]
+        links = young.links[young.link_starts[child] :]
+        node_count, link_count = len(own_nodes), len(own_links)
+        for index in range(node_count):
+            nodes[index] = own_nodes[index]
+        for index in range(link_count):
+            links[index] = own_links[index]
+        if other != ELITE:
+            if other != fitter:
+                other_nodes, other_links = genes_of(pool, other)
+                _cross_nodes(nodes[:node_count], other_nodes, generator)
+                _cross_links(links[:link_count], other_links, generator)
+            node_count, link_count = mutate_structure(
+                nodes, node_count, links, link_count, rules, innovations, work, generator
+            )
+            for index in range(node_count):
+                mutate_node(nodes[index], rules, generator)
+            for index in range(link_count):
+                mutate_link(links[index], rules, generator)
+        young.node_starts[child + 1] = young.node_starts[child] + node_count
+        young.link_starts[child + 1] = young.link_starts[child] + link_count
+    return young.node_starts[len(parents)], young.link_starts[len(parents)]

@@ -1,0 +1,39 @@
+"""Self-contained HTML pages: a title, headline figures and cards. All text in them is escaped."""
+
+import base64
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Card:
+    title: str
+    image: str = ""  # from `embedded` or `embedded_figure`
+    note: str = ""
+    table: Mapping[str, Any] = field(default_factory=dict)
+    wide: bool = False  # takes a whole row, and scrolls if its image is wider still
+
+
+def embedded(data: bytes, kind: str) -> str:
+    """An image of a kind such as "png" as an address that holds it."""
+    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+
+
+def embedded_figure(figure: "Figure") -> str:
+    file = io.BytesIO()
+    figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
+    return embedded(file.getvalue(), "svg+xml")
+
+
+def page(title: str, summary: str, figures: Mapping[str, str], cards: Sequence[Card]) -> str:
+    templates = jinja2.Environment(loader=jinja2.PackageLoader("botcade.show"), autoescape=True)
+    return templates.get_template("page.html").render(
+        title=title, summary=summary, figures=figures, cards=cards
+    )

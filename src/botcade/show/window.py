@@ -1,0 +1,179 @@
+"""The window: it paces a stage, draws it, and passes on the keys."""
+
+from collections.abc import Callable
+from typing import Self
+
+import pygame
+
+from botcade.core.errors import InputError
+from botcade.show.paint import write
+from botcade.show.stage import Stage
+from botcade.show.view import Controls
+
+FRAME_RATE = 60
+SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16, 64, 256)
+HELP = "P pause   + - speed   N network   O overlay   Q quit"
+HELP_FRAMES = 4 * FRAME_RATE
+# SDL falls back on these, which show nothing, when there is no display.
+BLIND_DRIVERS = ("dummy", "offscreen", "evdev")
+_FASTER = {pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS}
+_SLOWER = {pygame.K_MINUS, pygame.K_KP_MINUS}
+
+
+class Window:
+    """Use it in a `with` block. Speed, pause and the toggles last from one stage to the next."""
+
+    def __init__(self, title: str) -> None:
+        try:
+            pygame.display.init()
+            blind = pygame.display.get_driver() in BLIND_DRIVERS
+        except pygame.error:
+            blind = True
+        if blind:
+            raise InputError(
+                "there is no display to open a window on; "
+                "`botcade watch GAME --record FILE.gif` needs none"
+            )
+        pygame.display.set_caption(title)
+        self.closed = False
+        self.paused = False
+        self._speed = SPEEDS.index(1)
+        self._flipped: set[str] = set()
+        self._controls = Controls()
+        self._frames_shown = 0
+        self._canvas: pygame.Surface | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.closed = True
+        pygame.display.quit()
+
+    def show(self, stage: Stage, steer: Callable[[Controls], None] | None = None) -> None:
+        """Run a stage until it finishes, Enter skips it, or the window is closed.
+
+        With `steer`, a person is playing: it takes their input and advances the stage by a step,
+        and the game waits for the first key.
+        """
+        canvas = self._open(stage.size)
+        for name in self._flipped:
+            setattr(stage, name, not getattr(stage, name))
+        clock, owed, waiting = pygame.time.Clock(), 0.0, steer is not None
+        while not stage.finished:
+            controls = self._read_events(stage, playing=steer is not None)
+            if self.closed or (steer is None and pygame.K_RETURN in controls.pressed):
+                break
+            waiting = waiting and not (controls.pressed or controls.clicks)
+            if not (self.paused or waiting):
+                owed += SPEEDS[self._speed] * stage.view.fps / FRAME_RATE
+            steps, owed = int(owed), owed % 1
+            if steer is None:
+                stage.view.react(controls)
+                self._forget_presses()
+                stage.advance(steps)
+            else:
+                for _ in range(steps):
+                    stage.view.react(controls)
+                    steer(controls)
+                    self._forget_presses()
+            stage.draw(canvas)
+            self._present(canvas, stage.view.keys if waiting else None)
+            clock.tick(FRAME_RATE)
+        self._forget_presses()
+
+    def _open(self, size: tuple[int, int]) -> pygame.Surface:
+        if self._canvas is None or self._canvas.get_size() != size:
+            desktop = pygame.display.get_desktop_sizes()[0]
+            room = 0.9 * min(desktop[0] / size[0], desktop[1] / size[1])
+            zoom = min(room, 2 if room >= 2 and max(size) < 600 else 1)
+            pygame.display.set_mode((int(size[0] * zoom), int(size[1] * zoom)), pygame.RESIZABLE)
+            self._canvas = pygame.Surface(size, depth=32)
+        return self._canvas
+
+    def _picture_rect(self) -> pygame.Rect:
+        screen = pygame.display.get_surface()
+        assert self._canvas is not None and screen is not None
+        return self._canvas.get_rect().fit(screen.get_rect())
+
+    def _forget_presses(self) -> None:
+        self._controls.pressed.clear()
+        self._controls.clicks.clear()
+        self._controls.motion = (0, 0)
+
+    def _read_events(self, stage: Stage, playing: bool) -> Controls:
+        controls, wants_mouse = self._controls, playing and stage.view.captures_mouse
+        for event in pygame.event.get():
+            captured = pygame.event.get_grab()
+            if event.type == pygame.QUIT:
+                self.closed = True
+            elif event.type == pygame.KEYUP:
+                controls.held.discard(event.key)
+            elif event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE and wants_mouse:
+                _capture_mouse(False)
+            elif event.type == pygame.KEYDOWN and not self._window_key(event.key, stage, playing):
+                controls.held.add(event.key)
+                controls.pressed.add(event.key)
+            elif event.type == pygame.MOUSEBUTTONDOWN and wants_mouse and not captured:
+                _capture_mouse(True)
+            elif event.type == pygame.MOUSEBUTTONDOWN:
+                controls.clicks.add(event.button)
+            elif event.type == pygame.MOUSEMOTION and captured:
+                controls.motion = (
+                    controls.motion[0] + event.rel[0],
+                    controls.motion[1] + event.rel[1],
+                )
+        picture, (x, y) = self._picture_rect(), pygame.mouse.get_pos()
+        zoom = stage.size[0] / max(1, picture.width)
+        controls.pointer = int((x - picture.x) * zoom), int((y - picture.y) * zoom)
+        return controls
+
+    def _window_key(self, key: int, stage: Stage, playing: bool) -> bool:
+        """Act on a key if it is one of the window's own."""
+        if key in (pygame.K_q, pygame.K_ESCAPE):
+            self.closed = True
+        elif key == pygame.K_p or (key == pygame.K_SPACE and not playing):
+            self.paused = not self.paused
+        elif key in _FASTER | _SLOWER:
+            self._speed = min(max(self._speed + (1 if key in _FASTER else -1), 0), len(SPEEDS) - 1)
+        elif key in (pygame.K_n, pygame.K_o):
+            name = "network" if key == pygame.K_n else "overlay"
+            setattr(stage, name, not getattr(stage, name))
+            self._flipped ^= {name}
+        else:
+            return False
+        return True
+
+    def _present(self, canvas: pygame.Surface, prompt: str | None) -> None:
+        screen, picture = pygame.display.get_surface(), self._picture_rect()
+        assert screen is not None
+        if picture.size == canvas.get_size() == screen.get_size():
+            screen.blit(canvas, picture)
+        else:
+            screen.fill((0, 0, 0))
+            scale = (
+                pygame.transform.smoothscale
+                if picture.w < canvas.get_width()
+                else pygame.transform.scale
+            )
+            screen.blit(scale(canvas, picture.size), picture)
+        self._frames_shown += 1
+        if self.paused or prompt:
+            for row, line in enumerate(["Paused"] if self.paused else str(prompt).split("\n")):
+                write(screen, line, 30, center=(picture.centerx, picture.h * 0.62 + 30 * row))
+        if self.paused or self._frames_shown < HELP_FRAMES:
+            write(screen, HELP, 20, midbottom=(picture.centerx, picture.bottom - 4))
+        if SPEEDS[self._speed] != 1:
+            write(
+                screen, f"{SPEEDS[self._speed]:g}x", 28, topright=(picture.right - 8, picture.y + 8)
+            )
+        pygame.display.flip()
+
+
+def _capture_mouse(captured: bool) -> None:
+    # Grabbed and hidden, the pointer reports motion without ever reaching an edge.
+    pygame.event.set_grab(captured)
+    pygame.mouse.set_visible(not captured)
