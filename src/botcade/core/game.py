@@ -49,6 +49,9 @@ class Training:
     # that `succeeded` in it fails the exam. None: `max_steps` from the start.
     first_steps: int | None = None
     exam_episodes: int = 10  # unseen episodes on which champions are compared
+    # Settings under which the game's rare hard moments are common. Candidates play as many
+    # episodes again with them, and a champion's exam begins with them too.
+    drill: Mapping[str, Any] = field(default_factory=dict)
     options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # method -> its options
 
 

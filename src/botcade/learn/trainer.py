@@ -10,13 +10,14 @@ from botcade.core.bot import Bot, BotFile
 from botcade.core.documents import Model
 from botcade.core.errors import InputError
 from botcade.core.game import Game
-from botcade.core.rollout import rollout
+from botcade.core.rollout import Outcome, rollout
 from botcade.core.types import Array
 from botcade.core.workers import ALONE, Workers
 from botcade.learn.learner import Generation, Learner
 
 # An exam is sat in rounds that grow by this factor, so that a weak champion costs little.
 FIRST_ROUND, ROUND_GROWTH = 4, 4
+DRILL_EPISODES = 20  # the rounds that begin before this episode are sat on the drill too
 
 
 class Progress(Model):
@@ -34,6 +35,7 @@ class Trainer:
     def __init__(self, game: Game, learner: Learner, seed: int, workers: Workers = ALONE) -> None:
         self.game, self.learner, self.seed, self.workers = game, learner, seed, workers
         self.progress = Progress(episode_steps=game.training.first_steps or game.max_steps)
+        self._drills = [game.with_settings(**game.training.drill)] if game.training.drill else []
 
     def training_seeds(self) -> Array:
         """This generation's episodes: the same for all its candidates, and never used again."""
@@ -43,15 +45,7 @@ class Trainer:
     def step(self) -> Generation:
         """Run one generation."""
         game, progress = self.game, self.progress
-        outcome = rollout(
-            game,
-            self.learner.ask(),
-            self.training_seeds(),
-            each_brain=True,
-            max_steps=progress.episode_steps,
-            first_episode=len(progress.history) * game.training.episodes,
-            workers=self.workers,
-        )
+        outcome = self._play(self.learner.ask())
         fitness = outcome.metrics["reward"].mean(axis=1)
         if not np.isfinite(fitness).all():
             raise InputError(f"{game.name} gave a reward that is NaN or infinite; check its step")
@@ -83,17 +77,44 @@ class Trainer:
         self.learner.tell(fitness)
         return record
 
+    def _play(self, candidates: Bot) -> Outcome:
+        outcomes = [
+            rollout(
+                game,
+                candidates,
+                self.training_seeds(),
+                each_brain=True,
+                max_steps=self.progress.episode_steps,
+                first_episode=len(self.progress.history) * game.training.episodes,
+                workers=self.workers,
+            )
+            for game in (self.game, *self._drills)
+        ]
+        metrics = {
+            name: np.hstack([outcome.metrics[name] for outcome in outcomes])
+            for name in outcomes[0].metrics
+        }
+        return Outcome(metrics, sum(outcome.steps for outcome in outcomes))
+
     def _examine(self, champion: Bot, can_fail: bool) -> tuple[int, float]:
         """Its marks: the episodes in the rounds that it never failed, and its last mean reward."""
         total = self.game.training.exam_episodes
         passed, size = 0, FIRST_ROUND if can_fail else total
         while True:
-            seeds = rng.seeds(self.seed, rng.Stream.EXAM, min(size, total - passed), passed)
-            sat = rollout(self.game, champion, seeds, first_episode=passed, workers=self.workers)
-            self.progress.steps += sat.steps
-            succeeded = self.game.succeeded(sat.metrics)
-            perfect = succeeded is not None and succeeded.all()
+            count = min(size, total - passed)
+            perfect, reward = self._sit(self.game, champion, passed, count)
+            if perfect and passed < DRILL_EPISODES:
+                perfect = all(
+                    self._sit(drill, champion, passed, count)[0] for drill in self._drills
+                )
             if perfect:
-                passed, size = passed + len(seeds), size * ROUND_GROWTH
+                passed, size = passed + count, size * ROUND_GROWTH
             if not perfect or passed == total:
-                return passed, sat.means()["reward"]
+                return passed, reward
+
+    def _sit(self, game: Game, champion: Bot, first: int, count: int) -> tuple[bool, float]:
+        seeds = rng.seeds(self.seed, rng.Stream.EXAM, count, first)
+        outcome = rollout(game, champion, seeds, first_episode=first, workers=self.workers)
+        self.progress.steps += outcome.steps
+        succeeded = game.succeeded(outcome.metrics)
+        return succeeded is not None and bool(succeeded.all()), outcome.means()["reward"]

@@ -39,8 +39,10 @@ class Flappy(Game):
         self.reset, self.step = rules.reset, rules.step
         self.observations = observations(settings, self.rules)
         self.max_steps = self.frames_to_pass(EPISODE_PIPES)
+        spread = settings.gap_max_y - settings.gap_min_y
         self.training = Training(
-            episodes=3,
+            episodes=2,
+            drill={"gap_step": max(1, spread - spread % settings.gap_step)},  # extreme gaps only
             first_steps=self.frames_to_pass(FIRST_TRAINING_PIPES),
             exam_episodes=500,
             options={"neat": {"activation_default": "tanh", "activation_options": ["tanh"]}},
