@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -39,3 +40,13 @@ class Finished:
         one_line = self.err.startswith("error: ") and self.err.count("\n") == 1
         assert self.status == 2 and one_line, self.err
         return all(word in self.err for word in words)
+
+
+def as_peer_config(config):
+    """One of our NEAT configs as neat-python reads it."""
+    import neat
+
+    with tempfile.TemporaryDirectory() as folder:
+        config.save(Path(folder) / "config")
+        parts = neat.DefaultGenome, neat.DefaultReproduction, neat.DefaultSpeciesSet
+        return neat.Config(*parts, neat.DefaultStagnation, Path(folder) / "config")

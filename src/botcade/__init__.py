@@ -12,11 +12,13 @@ if TYPE_CHECKING:
     from botcade.api.watching import play as play
     from botcade.api.watching import watch as watch
     from botcade.core.errors import InputError as InputError
+    from botcade.core.spaces import Actions as Actions
 
 __version__ = "0.1.0"
 
 # Imported on first use, so that `botcade --help` and `botcade.neat` load only what they need.
 _HOMES = {
+    "Actions": "core.spaces",
     "InputError": "core.errors",
     "check": "api.checking",
     "evaluate": "api.evaluation",

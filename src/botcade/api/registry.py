@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from botcade.api.catalogue import GAMES
-from botcade.core.errors import InputError, unknown
+from botcade.core.errors import InputError
 from botcade.core.files import PathLike
 from botcade.core.game import Game, Settings
 from botcade.core.settings import parse_assignments, resolve_settings
@@ -18,12 +18,19 @@ Changes = Mapping[str, Any] | Iterable[str] | None  # settings by name, or KEY=V
 
 
 def find_game(game: GameSpec) -> type[Game]:
+    """A built-in game by name, a user's by the path of its .py file, or a Gymnasium id."""
     if isinstance(game, type) and issubclass(game, Game):
         return game
     name = os.fspath(game)
     if name.lower() in GAMES:
         return resolve_name(GAMES[name.lower()])
-    raise InputError(unknown("game", name, GAMES))
+    if name.endswith(".py"):
+        from botcade.api.own_game import load_game
+
+        return load_game(name)
+    from botcade.api.gymnasium_game import gymnasium_game
+
+    return gymnasium_game(name)
 
 
 def merge_changes(changes: Changes, more: Mapping[str, Any]) -> dict[str, Any]:

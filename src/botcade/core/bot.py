@@ -11,7 +11,7 @@ from botcade.core import rng
 from botcade.core.documents import Document
 from botcade.core.errors import InputError
 from botcade.core.files import PathLike
-from botcade.core.jit import inline, kernel, template
+from botcade.core.jit import holding_gil, inline, template
 from botcade.core.spaces import CONTINUOUS, Actions
 from botcade.core.types import Array, Kernel
 
@@ -81,6 +81,7 @@ class Bot:
     observation: str | None = None  # the set that `turn.seen` holds; None if it needs none
     memory_size: int = 0
     brains: int = 1
+    every: int = 1  # `turn.seen` is brought up to date only on every so many steps
     # A planner's Python half. It is called before the first step, may read the match and write
     # its memory or actions, and returns the number of steps until it should be called again.
     plan: Callable[["Match"], int] | None = None
@@ -119,7 +120,7 @@ class Bot:
         return self.saved.actions.plain(action)
 
 
-@template(kernel)
+@template(holding_gil)
 def decider(act: Kernel) -> Kernel:
     """A bot's `act` for Python to call, with no game behind it."""
 

@@ -49,9 +49,10 @@ class Training:
     # that `succeeded` in it fails the exam. None: `max_steps` from the start.
     first_steps: int | None = None
     exam_episodes: int = 10  # unseen episodes on which champions are compared
-    # Settings under which the game's rare hard moments are common. Candidates play as many
-    # episodes again with them, and a champion's exam begins with them too.
-    drill: Mapping[str, Any] = field(default_factory=dict)
+    exam_every: int = 1  # generations between exams, before the first, powers of two have one
+    # One or more sets of settings under which the game's rare hard moments are common. Candidates
+    # play as many episodes again with them, and a champion's exam begins with them too.
+    drill: Mapping[str, Any] | Sequence[Mapping[str, Any]] = field(default_factory=dict)
     options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # method -> its options
 
 
@@ -78,6 +79,9 @@ class Game:
     featured_bot: ClassVar[str] = "random"  # the one that `watch` shows when none is named
     level_suffixes: ClassVar[tuple[str, ...]] = ()  # of level files; none if it takes no levels
     count_setting: ClassVar[str | None] = None  # the number of players, which `--count` sets
+    # Observation -> the `learn.policy.Policy` that ga and cma tune on it, if not a dense network.
+    policies: ClassVar[Mapping[str, Any]] = {}
+    compiled: ClassVar[bool] = True  # if not, it holds the GIL, and threads would only slow it
 
     rules: Any  # a NamedTuple of numbers and arrays, passed to every kernel
     reset: Kernel
@@ -119,6 +123,10 @@ class Game:
     def metrics(self, states: Array) -> dict[str, Array]:
         """Each metric's value in each of the final states[episode, :]."""
         return {}
+
+    def info(self, states: Array) -> dict[str, Array]:
+        """What an environment reports after each step, for each of states[episode, :]."""
+        return self.metrics(states)
 
     def succeeded(self, metrics: Mapping[str, Array]) -> Array | None:
         """Which episodes were played as well as can be asked; None if more is always better."""

@@ -44,8 +44,8 @@ def origin(part: Any) -> Origin:
     return cast(Origin, function.origin)
 
 
-def _compile(function: F, *, counts_references: bool) -> F:
-    dispatcher = numba.njit(nogil=True, _nrt=counts_references, **_OPTIONS)(function)
+def _compile(function: F, *, counts_references: bool = False, nogil: bool = True) -> F:
+    dispatcher = numba.njit(nogil=nogil, _nrt=counts_references, **_OPTIONS)(function)
     name, stamp = origin(function)
     if stamp is not None:
         dispatcher._cache = KernelCache(name, stamp)
@@ -54,12 +54,17 @@ def _compile(function: F, *, counts_references: bool) -> F:
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls, or that is too large to inline."""
-    return _compile(function, counts_references=False)
+    return _compile(function)
 
 
 def allocating(function: F) -> F:
     """Compile a kernel that creates arrays or lists."""
     return _compile(function, counts_references=True)
+
+
+def holding_gil(function: F) -> F:
+    """Compile a kernel that touches Python objects, or is too brief to repay releasing the GIL."""
+    return _compile(function, nogil=False)
 
 
 def inline(function: F) -> F:

@@ -53,7 +53,7 @@ def _starter(reset: Kernel) -> Kernel:
 
 
 @template(kernel)
-def _advancer(observe: Kernel, act: Kernel, step: Kernel, solo: bool) -> Kernel:
+def _advancer(observe: Kernel, act: Kernel, step: Kernel, solo: bool, every: int) -> Kernel:
     def advance(
         rules: Any, params: Any, scratch: Any, run: Episodes, lanes: Array, until: int
     ) -> None:
@@ -69,7 +69,9 @@ def _advancer(observe: Kernel, act: Kernel, step: Kernel, solo: bool) -> Kernel:
                 return
 
             for lane in range(active):
-                observe(rules, run.states[lanes[lane]], scratch, run.seen[lanes[lane]])
+                at = lanes[lane]
+                if every == 1 or run.steps[at] % every == 0:
+                    observe(rules, run.states[at], scratch, run.seen[at])
 
             for lane in range(active):
                 at = lanes[lane]
@@ -158,7 +160,7 @@ class Match:
         observe = (
             _see_nothing if bot.observation is None else game.observation(bot.observation).observe
         )
-        self._advance = _advancer(observe, bot.act, game.step, game.players == 1)
+        self._advance = _advancer(observe, bot.act, game.step, game.players == 1, bot.every)
         self._scratch = game.new_scratch()
         self._lanes = np.empty(max(1, LOCKSTEP // game.players), np.uint32)
 

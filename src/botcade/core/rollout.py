@@ -1,5 +1,6 @@
 """Play many episodes to their ends, on all workers, with results that depend on the seeds alone."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,6 +50,8 @@ def rollout(
 
     `first_episode` numbers the first seed's episode, for games whose episodes take levels in turn.
     """
+    if not game.compiled and isinstance(workers.executor, ThreadPoolExecutor):
+        workers = ALONE
     rows = bot.brains if each_brain else 1
     by_level: dict[Game, list[int]] = {}
     for episode, seed in enumerate(seeds.tolist()):

@@ -1,7 +1,8 @@
 """The answer to "can this be won?"."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from botcade.core.game import Game
 from botcade.core.replay import Replay
@@ -14,19 +15,35 @@ class Verdict:
     verdict: Literal["winnable", "unwinnable", "unknown", "error"]
     seconds: float = 0.0  # solving only
     reason: str = ""  # one line for people
-    details: dict[str, Any] = field(default_factory=dict)  # the game's own JSON values
+    details: dict[str, Any] = field(default_factory=dict, repr=False)  # the game's JSON values
     replay: Replay | None = field(default=None, repr=False)
+    # Gives further details and a sentence on them. They cost more than the verdict did, so it is
+    # called only when one is asked for.
+    later: Callable[[], tuple[dict[str, Any], str]] | None = field(default=None, repr=False)
+    remark: str = field(default="", repr=False)  # that sentence
     # Filled in by `botcade.check`:
     game: Game | None = field(default=None, repr=False)
     level: str | None = None
     swept: dict[str, Any] = field(default_factory=dict)  # the settings that a sweep varied
 
     def __getattr__(self, name: str) -> Any:
-        try:
-            return self.__dict__["details"][name]
-        except KeyError:
-            raise AttributeError(name) from None
+        if not name.startswith("_") and name != "details":
+            if name in self.details or name in self.complete().details:
+                return self.details[name]
+            raise AttributeError(f"a verdict of {self.verdict!r} has no {name!r}")
+        raise AttributeError(name)
+
+    def complete(self) -> Self:
+        """Work out the details that were left for later."""
+        if self.later is not None:
+            more, self.remark = self.later()
+            self.details, self.later = self.details | more, None
+        return self
+
+    @property
+    def summary(self) -> str:
+        return f"{self.reason} {self.complete().remark}".strip()
 
     def to_json(self) -> dict[str, Any]:
         head = {"level": self.level, "verdict": self.verdict, "seconds": self.seconds}
-        return head | {"reason": self.reason} | self.swept | self.details
+        return head | {"reason": self.reason} | self.swept | self.complete().details

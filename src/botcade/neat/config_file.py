@@ -7,7 +7,7 @@ from typing import Any
 
 from botcade.core.errors import InputError, nearest, unknown
 from botcade.core.files import PathLike, read_text, write_text
-from botcade.neat.sections import SECTIONS
+from botcade.neat.sections import OUR_KEYS, SECTIONS
 
 # What neat-python assumes for keys that a section leaves out, where that is not our default.
 ASSUMED: dict[str, dict[str, Any]] = {
@@ -119,7 +119,7 @@ def write_config(path: PathLike, values: Mapping[str, Any]) -> None:
         for key in model.model_fields:
             value = values[key]
             # Left out where they say nothing, so that neat-python can read the file too.
-            if value is not None and (key != "target_species" or value):
+            if value is not None and (key not in OUR_KEYS or value):
                 lines.append(f"{key} = {' '.join(value) if isinstance(value, list) else value}")
         lines.append("")
     write_text(path, "\n".join(lines))

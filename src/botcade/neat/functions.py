@@ -4,10 +4,14 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from botcade.core.errors import InputError, unknown
+from botcade.core.types import Array
 from botcade.neat.activations import ACTIVATIONS
 from botcade.neat.aggregations import AGGREGATIONS
 
 Function = Callable[[Any], float]
+
+# Every function that this program has added. A checkpoint holds only their names.
+ADDED: dict[tuple[str, str], Function] = {}
 
 
 class FunctionSet:
@@ -30,7 +34,7 @@ class FunctionSet:
     def add(self, name: str, function: Function) -> None:
         if not callable(function):
             raise TypeError(f"the {self.kind} {name!r} must be a function")
-        self.functions[name] = function
+        self.functions[name] = ADDED[self.kind, name] = function
         self.all_compiled = False
 
     def get(self, name: str) -> Function:
@@ -44,6 +48,12 @@ class FunctionSet:
 
     def is_compiled(self, name: str) -> bool:
         return self.get(name) is self.built_in.get(name)
+
+    def table(self, codes: Array) -> list[Function | None]:
+        """The function for each code; it is an error if one of `codes` has none."""
+        for code in set(codes.tolist()):
+            self.get(self.names[code])
+        return [self.functions.get(name) for name in self.names]
 
     def code(self, name: str) -> int:
         if name not in self.names:

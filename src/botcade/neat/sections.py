@@ -9,6 +9,7 @@ from botcade.core.documents import Model
 MAX_POPULATION = 1_000_000
 MAX_NODES = 1_000_000
 FLOAT_ATTRIBUTES = ("weight", "bias", "response", "time_constant")
+OUR_KEYS = ("target_species",)  # which neat-python lacks; 0 turns each off
 CONNECTIVITY = (
     "unconnected", "full", "full_direct", "full_nodirect", "partial", "partial_direct",
     "partial_nodirect", "fs_neat", "fs_neat_hidden", "fs_neat_nohidden",

@@ -17,35 +17,14 @@ from botcade.neat.engine.structure import (
 ELITE = -1  # in place of a second parent: the child is the first, unchanged
 
 
-def breed(
-    pool: Pool,
-    ranked: Array,
-    broods: Array,
-    rules: Heredity,
-    innovations: Innovations,
-    generator: Array,
-) -> tuple[Pool, Array]:
-    """The next generation, and each child's [fitter parent, other parent or ELITE].
+@kernel
+def choose_parents(ranked: Array, broods: Array, generator: Array, parents: Array) -> None:
+    """Fill each child's row of `parents` with [fitter parent, other parent or ELITE].
 
     `ranked` lists genomes by species, the fittest of each first. `broods` has a row for each
     species: [its first place in `ranked`, how many may be parents, elites, children in all].
     """
-    parents = np.empty((len(innovations.splits) // 2, 2), np.int64)
-    nodes, links, most_nodes = _choose_parents(pool, ranked, broods, generator, parents)
-    young = empty_pool(len(parents), nodes, links)
-    work = np.empty((2, most_nodes), np.int64)
-    nodes, links = _make_children(pool, parents, rules, innovations, work, generator, young)
-    return Pool(
-        young.nodes[:nodes], young.node_starts, young.links[:links], young.link_starts
-    ), parents
-
-
-@kernel
-def _choose_parents(
-    pool: Pool, ranked: Array, broods: Array, generator: Array, parents: Array
-) -> tuple[int, int, int]:
-    """Fill `parents`. Returns the room needed for all nodes, all links and one child's nodes."""
-    child = nodes = links = most_nodes = 0
+    child = 0
     for brood in range(len(broods)):
         first, breeders = broods[brood, 0], broods[brood, 1]
         for place in range(broods[brood, 3]):
@@ -56,10 +35,26 @@ def _choose_parents(
                 fitter, other = ranked[first + min(one, two)], ranked[first + max(one, two)]
             parents[child, 0], parents[child, 1] = fitter, other
             child += 1
-            own_nodes, own_links = genes_of(pool, fitter)
-            nodes += len(own_nodes) + SPARE_NODES
-            links += len(own_links) + SPARE_LINKS
-            most_nodes = max(most_nodes, len(own_nodes) + SPARE_NODES)
+
+
+def make_children(
+    pool: Pool, parents: Array, rules: Heredity, innovations: Innovations, generator: Array
+) -> Pool:
+    nodes, links, most_nodes = _room_needed(pool.node_starts, pool.link_starts, parents)
+    young = empty_pool(len(parents), nodes, links)
+    work = np.empty((2, most_nodes), np.int64)
+    nodes, links = _make_children(pool, parents, rules, innovations, work, generator, young)
+    return Pool(young.nodes[:nodes], young.node_starts, young.links[:links], young.link_starts)
+
+
+@kernel
+def _room_needed(node_starts: Array, link_starts: Array, parents: Array) -> tuple[int, int, int]:
+    """For all the children's nodes, for all their links, and for any one's nodes."""
+    nodes = links = most_nodes = 0
+    for fitter in parents[:, 0]:
+        own_nodes = node_starts[fitter + 1] - node_starts[fitter] + SPARE_NODES
+        nodes, most_nodes = nodes + own_nodes, max(most_nodes, own_nodes)
+        links += link_starts[fitter + 1] - link_starts[fitter] + SPARE_LINKS
     return nodes, links, most_nodes
 
 

@@ -11,7 +11,7 @@ from botcade.core.documents import Model, validate
 from botcade.core.errors import InputError
 from botcade.core.types import Array
 from botcade.neat.engine.attributes import heredity
-from botcade.neat.engine.breeding import ELITE, breed
+from botcade.neat.engine.breeding import ELITE, choose_parents, make_children
 from botcade.neat.engine.founding import found
 from botcade.neat.engine.genes import MAX_NODE_KEY, Pool, pool_fault
 from botcade.neat.engine.speciation import DISSOLVED, speciate
@@ -156,9 +156,11 @@ class Evolution:
         if self._next_node + self.given.pop_size > MAX_NODE_KEY:
             raise InputError(f"node keys have run out: they must stay below {MAX_NODE_KEY:,}")
         innovations = new_innovations(self.given.pop_size, self._next_node)
-        made = breed(self.pool, ranked, np.array(broods), self._rules, innovations, self._generator)
+        parents = np.empty((self.given.pop_size, 2), np.int64)
+        choose_parents(ranked, np.array(broods), self._generator, parents)
+        young = make_children(self.pool, parents, self._rules, innovations, self._generator)
         self._next_node = int(innovations.next_node[0])
-        return made
+        return young, parents
 
     def _speciate(self, young: Pool, going: list[Niche], sizes: list[int]) -> None:
         given = self.given

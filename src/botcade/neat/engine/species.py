@@ -8,7 +8,7 @@ from botcade.core.types import Array
 from botcade.neat.sections import Parameters
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Niche:
     """A species, as the engine keeps it."""
 

@@ -1,0 +1,28 @@
+"""neat-python's small statistics."""
+
+import math
+from collections.abc import Iterable
+from statistics import fmean as mean
+from statistics import median as median2
+from statistics import median_high as median
+
+import numpy as np
+
+
+def variance(values: Iterable[float]) -> float:
+    return float(np.var(list(values)))
+
+
+def stdev(values: Iterable[float]) -> float:
+    return float(np.std(list(values)))
+
+
+def softmax(values: Iterable[float]) -> list[float]:
+    numbers = list(values)
+    largest = max(numbers)
+    powers = [math.exp(number - largest) for number in numbers]
+    total = sum(powers)
+    return [power / total for power in powers]
+
+
+stat_functions = {"min": min, "max": max, "mean": mean, "median": median, "median2": median2}

@@ -1,0 +1,126 @@
+"""Reporters: objects that a population tells about each generation."""
+
+import time
+from collections import deque
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+
+class BaseReporter:
+    """Override the events that you care about."""
+
+    def start_generation(self, generation: int) -> None:
+        pass
+
+    def post_evaluate(self, config: Any, population: Any, species: Any, best_genome: Any) -> None:
+        pass
+
+    def post_reproduction(self, config: Any, population: Any, species: Any) -> None:
+        pass
+
+    def end_generation(self, config: Any, population: Any, species_set: Any) -> None:
+        pass
+
+    def complete_extinction(self) -> None:
+        pass
+
+    def found_solution(self, config: Any, generation: int, best: Any) -> None:
+        pass
+
+    def species_stagnant(self, sid: int, species: Any) -> None:
+        pass
+
+    def info(self, msg: str) -> None:
+        pass
+
+
+def _to_all(event: str) -> Any:
+    def send(self: "ReporterSet", *details: Any) -> None:
+        for reporter in self.reporters:
+            getattr(reporter, event)(*details)
+
+    return send
+
+
+class ReporterSet:
+    """Passes each event on to all its reporters."""
+
+    def __init__(self) -> None:
+        self.reporters: list[BaseReporter] = []
+
+    def add(self, reporter: BaseReporter) -> None:
+        self.reporters.append(reporter)
+
+    def remove(self, reporter: BaseReporter) -> None:
+        self.reporters.remove(reporter)
+
+    start_generation = _to_all("start_generation")
+    post_evaluate = _to_all("post_evaluate")
+    post_reproduction = _to_all("post_reproduction")
+    end_generation = _to_all("end_generation")
+    complete_extinction = _to_all("complete_extinction")
+    found_solution = _to_all("found_solution")
+    species_stagnant = _to_all("species_stagnant")
+    info = _to_all("info")
+
+
+class StdOutReporter(BaseReporter):
+    """Prints each generation's fitness and species."""
+
+    def __init__(self, show_species_detail: bool = True) -> None:
+        self.show_species_detail = show_species_detail
+        self.generation = 0
+        self.generation_start_time = time.time()
+        self.generation_times: deque[float] = deque(maxlen=10)
+        self.num_extinctions = 0
+
+    def start_generation(self, generation: int) -> None:
+        self.generation, self.generation_start_time = generation, time.time()
+        print(f"\n ****** Running generation {generation} ****** \n")
+
+    def post_evaluate(self, config: Any, population: Any, species: Any, best_genome: Any) -> None:
+        fitness, key = species.owner.fitness, best_genome.key
+        mean = fitness.sum() / len(fitness)
+        spread = fitness - mean
+        with np.errstate(over="ignore"):
+            stdev = (spread @ spread / len(fitness)) ** 0.5
+        print(
+            f"Population's average fitness: {mean:.5f} stdev: {stdev:.5f}\n"
+            f"Best fitness: {fitness.max():.5f} - size: {best_genome.size()} - "
+            f"species {species.get_species_id(key)} - id {key}"
+        )
+
+    def end_generation(self, config: Any, population: Any, species_set: Any) -> None:
+        niches = species_set.owner.evolution.niches
+        lines = [f"Population of {len(population)} members in {len(niches)} species"]
+        if self.show_species_detail:
+            lines.append("    ID   age  size    fitness  adj fit  stag")
+            for niche in niches:
+                fitness = "--" if niche.fitness is None else f"{niche.fitness:.3f}"
+                share = "--" if niche.adjusted_fitness is None else f"{niche.adjusted_fitness:.3f}"
+                lines.append(
+                    f"{niche.key:6} {self.generation - niche.created:5} {niche.size:5} "
+                    f"{fitness:>10} {share:>8} {self.generation - niche.last_improved:5}"
+                )
+        times = self.generation_times
+        times.append(time.time() - self.generation_start_time)
+        lines.append(f"Total extinctions: {self.num_extinctions}")
+        lines.append(f"Generation time: {times[-1]:.4f} sec ({fmean(times):.4f} average)")
+        print("\n".join(lines))
+
+    def complete_extinction(self) -> None:
+        self.num_extinctions += 1
+        print("All species extinct.")
+
+    def found_solution(self, config: Any, generation: int, best: Any) -> None:
+        if best is not None:
+            print(f"\nThe best genome after generation {self.generation} has size {best.size()}")
+
+    def species_stagnant(self, sid: int, species: Any) -> None:
+        if self.show_species_detail:
+            print(f"\nSpecies {sid} with {species.size} members has stagnated: removing it")
+
+    def info(self, msg: str) -> None:
+        print(msg)

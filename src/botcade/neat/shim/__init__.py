@@ -1,0 +1,1 @@
+"""The folder that `botcade run` puts first on the path."""

@@ -1,0 +1,5 @@
+"""The engine removes stagnant species itself; this name only stands for that in a Config."""
+
+
+class DefaultStagnation:
+    pass
