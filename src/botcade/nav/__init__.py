@@ -1,1 +1,10 @@
-"""Paths and fields on grids and voxel worlds."""
+"""Paths and fields on grids and voxel worlds, and readers of world files."""
+
+from botcade.nav.fields import Field
+from botcade.nav.grid import Grid
+from botcade.nav.space import Path
+from botcade.nav.terrain import Terrain
+from botcade.nav.worlds.reading import read_world
+from botcade.nav.worlds.world import World
+
+__all__ = ["Field", "Grid", "Path", "Terrain", "World", "read_world"]

@@ -1,0 +1,93 @@
+"""Fields: one search that steers any number of mobs."""
+
+import math
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from botcade.core.errors import whole_number
+from botcade.core.types import Array
+from botcade.nav import steering
+from botcade.nav.checks import distance
+from botcade.nav.flood import Threat
+
+if TYPE_CHECKING:
+    from botcade.nav.space import Space
+
+MAX_STEPS = 1 << 20
+
+
+class Field:
+    """The way to or from a target, from every cell. Make one with `field_to` or `field_from`.
+
+    It follows edits to its grid or terrain, and searches only when it is read after a change.
+    Each method takes one cell or an array of them. A mob that has arrived, has no way to go, is
+    beyond the limit, or is in a cell that cannot be stood in, stays where it is.
+    """
+
+    def __init__(
+        self, space: "Space", target: Any, within: float, limit: float | None, berth: float | None
+    ) -> None:
+        self._space = space
+        self._within = within
+        self._limit = math.inf if limit is None else distance("limit", limit)
+        self._berth = berth  # None unless fleeing
+        self._lock = threading.Lock()
+        self._targets = space.checked_goals("target", target)
+        self._revision = -1  # of the space, when the field was filled
+        self._distances = self._values = np.empty(0)
+        self._threat: Threat | None = None
+
+    def retarget(self, target: Any) -> None:
+        """Move the target, or targets."""
+        targets = self._space.checked_goals("target", target)
+        with self._lock:
+            if not np.array_equal(targets, self._targets):
+                self._targets, self._revision = targets, -1
+
+    def distances(self, cells: Any) -> Any:
+        """The walking distance to the target or, if fleeing, from it; infinite if there is none."""
+        points, single = self._space.checked_cells("mob", cells)
+        found = np.empty(len(points))
+        with self._filled():
+            steering.read_values(self._space.atlas.graph, self._distances, points, found)
+        return float(found[0]) if single else found
+
+    def next_cells(self, cells: Any) -> Array:
+        """Where each mob should be after one move."""
+        return self.routes(cells, 1)[..., 1, :]
+
+    def routes(self, cells: Any, steps: int) -> Array:
+        """Each mob's cell and its next `steps` cells, as [mob, step, axis]."""
+        points, single = self._space.checked_cells("mob", cells)
+        walks = np.empty((len(points), whole_number("steps", steps, 0, MAX_STEPS) + 1, 3), np.int64)
+        walks[:, 0] = points
+        with self._filled():
+            graph, metric = self._space.atlas.graph, self._space.true_metric
+            steering.walk_down(graph, metric, self._values, self._threat, walks)
+        return self._space.public(walks[0] if single else walks)
+
+    @contextmanager
+    def _filled(self) -> Iterator[None]:
+        space = self._space
+        with self._lock, space.reading() as work:
+            if self._revision != space.revision:
+                graph, metric = space.atlas.graph, space.true_metric
+                if len(self._distances) != len(graph.cells):
+                    self._distances = np.empty(len(graph.cells))
+                    self._values = (
+                        self._distances if self._berth is None else self._distances.copy()
+                    )
+                steering.fill_distances(
+                    graph, metric, work, self._distances, self._targets,
+                    self._within, self._limit, self._berth is None,
+                )  # fmt: skip
+                if self._berth is not None:
+                    self._threat = Threat(self._distances, self._berth)
+                    dead = space.dead_ends()
+                    steering.fill_refuges(graph, metric, work, self._values, self._threat, dead)
+                self._revision = space.revision
+            yield
