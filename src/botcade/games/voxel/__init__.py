@@ -1,0 +1,1 @@
+"""The voxel sandbox: mobs that follow or flee a player among blocks."""

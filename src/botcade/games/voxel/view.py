@@ -1,0 +1,206 @@
+"""The sandbox on screen: through the player's eyes, or from above."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pygame
+
+from botcade.core.types import Array
+from botcade.games.voxel import art
+from botcade.games.voxel.raycast import Camera
+from botcade.games.voxel.routes import Router
+from botcade.games.voxel.rules import layout as at
+from botcade.games.voxel.rules import person
+from botcade.games.voxel.rules.mobs import share_moved
+from botcade.games.voxel.rules.state import (
+    AIR,
+    BRICK,
+    FLEEING,
+    FOLLOWING,
+    FULL_HEALTH,
+    GRASS,
+    IDLE,
+    MOVE_OF,
+    SAND,
+    TICKS_A_SECOND,
+    has_room_for_edits,
+    mob_table,
+)
+from botcade.games.voxel.scenery import Scenery
+from botcade.show.paint import SHADOW, WHITE, blend, write
+from botcade.show.view import Controls, Scene, View
+
+if TYPE_CHECKING:
+    from botcade.games.voxel.game import Voxel
+
+RADIANS_A_PIXEL, RADIANS_A_TICK = math.radians(0.15), math.radians(2.5)
+OVERHEAD_PITCH, SIGHT = math.radians(-55), 110
+ROUTE_STEPS, MOST_ROUTES = 150, 40
+FLASH_TICKS = 15
+MODE_NAMES = ("idle", "follow", "flee")
+MODE_KEYS = {pygame.K_i: IDLE + 1, pygame.K_f: FOLLOWING + 1, pygame.K_r: FLEEING + 1}
+BLOCK_KEYS = {pygame.K_1: BRICK, pygame.K_2: GRASS, pygame.K_3: SAND}
+HAND_BUTTONS = {pygame.BUTTON_LEFT: person.BREAK, pygame.BUTTON_RIGHT: person.PLACE}
+PERSON_KEYS = """Click to look about with the mouse; Esc frees it
+WASD walk, Space jumps, Tab flies
+Left click breaks, right click places, 1 2 3 pick a block
+L adds a mob; F follow, R flee, I idle"""
+# The player from the feet, as boxes: least corner, greatest corner, texture.
+BODY = np.array(
+    [
+        (-0.25, 0.0, -0.25, 0.25, 0.6, 0.25, art.LEGS),
+        (-0.34, 0.6, -0.34, 0.34, 1.25, 0.34, art.TRUNK),
+        (-0.28, 1.25, -0.28, 0.28, 1.8, 0.28, art.HEAD),
+    ]
+)
+_CORNERS = np.indices((2, 2, 2)).reshape(3, -1).T
+_EDGE_TOUR = [0, 1, 3, 2, 0, 4, 5, 1, 5, 7, 3, 7, 6, 2, 6, 4]
+
+
+def _axis(held: set[int], less: set[int], more: set[int]) -> int:
+    return bool(held & more) - bool(held & less)
+
+
+def _chosen(inputs: set[int], meanings: dict[int, int]) -> int:
+    return max((meanings.get(given, 0) for given in inputs), default=0)
+
+
+class VoxelView(View):
+    size = 480, 270
+    ghosts = False
+
+    def __init__(self, game: "Voxel") -> None:
+        self._game, self._rules = game, game.rules
+        self._in_person = self.captures_mouse = self._first_person = bool(game.rules.first_mob)
+        self.keys = PERSON_KEYS if self._in_person else "WASD or the arrows move the mob"
+        self.fps = round(TICKS_A_SECOND / game.rules.ticks_per_step)
+        self.linger = 2 * self.fps
+        self._scenery = Scenery(game.rules, game.arena.colours, self.size)
+        self._hearts = art.heart((70, 60, 76)), art.heart((236, 52, 64))
+        textures = self._scenery.textures
+        self._icons = {kind: art.icon(textures[kind, art.SIDE], 20) for kind in BLOCK_KEYS.values()}
+
+    @cached_property
+    def _router(self) -> Router:
+        return Router(self._game)
+
+    def react(self, controls: Controls) -> None:
+        self._first_person ^= pygame.K_v in controls.pressed
+
+    def control(self, controls: Controls) -> Sequence[float]:
+        held, pressed = controls.held | controls.pressed, controls.pressed
+        right = _axis(held, {pygame.K_a}, {pygame.K_d})
+        back = _axis(held, {pygame.K_w}, {pygame.K_s})
+        turn = _axis(held, {pygame.K_LEFT}, {pygame.K_RIGHT})
+        nod = _axis(held, {pygame.K_UP}, {pygame.K_DOWN})
+        if not self._in_person:
+            return [float(MOVE_OF[(right or turn) + 1, (back or nod) + 1])]
+        look = np.multiply(controls.motion, RADIANS_A_PIXEL) + np.multiply(
+            (turn, nod), RADIANS_A_TICK
+        )
+        action = np.zeros(person.ACTIONS.width)
+        action[person.MOVE] = MOVE_OF[right + 1, back + 1]
+        action[person.JUMP] = pygame.K_SPACE in held
+        action[[person.TURN, person.TILT]] = look.clip(-math.pi, math.pi) * (1, -1)
+        action[person.HAND] = _chosen(controls.clicks, HAND_BUTTONS)
+        action[person.HOLD] = _chosen(pressed, BLOCK_KEYS)
+        action[person.FLY] = pygame.K_TAB in pressed
+        action[person.SUMMON] = pygame.K_l in pressed
+        action[person.ORDER] = _chosen(pressed, MODE_KEYS)
+        return action.tolist()
+
+    def draw(self, surface: pygame.Surface, scene: Scene) -> None:
+        state = scene.states[np.argmax(scene.states[:, at.TICK])]
+        mobs, feet = self._mob_corners(state), state[at.X : at.Z + 1]
+        camera = self._camera(state, mobs + 0.5)
+        # Mobs may share a cell, and a crowd does.
+        corners = np.unique(mobs, axis=0) if len(mobs) > 1 else mobs
+        kinds = np.full(len(corners), art.MOB + state[at.MODE])
+        boxes = np.column_stack([corners + np.array((0.04, 0, 0.04)), corners + 0.96, kinds])
+        if not self._first_person:
+            boxes = np.vstack([boxes, BODY + np.array([*feet, *feet, 0])])
+        surface.blit(self._scenery.paint(state, camera, boxes), (0, 0))
+        if scene.overlay:
+            self._draw_routes(surface, state, camera)
+        if self._in_person:
+            self._draw_hand(surface, state, camera)
+        self._draw_status(surface, state, scene)
+
+    def _mob_corners(self, state: Array) -> Array:
+        """Where the mobs are drawn: on their way from the last cell to this one."""
+        mobs = mob_table(state)
+        if not mobs[:, at.CAUGHT].all():
+            mobs = mobs[mobs[:, at.CAUGHT] == 0]
+        was, moved = (
+            mobs[:, at.WAS_X : at.WAS_Z + 1],
+            mobs[:, at.MOB_X : at.MOB_Z + 1] - mobs[:, at.WAS_X : at.WAS_Z + 1],
+        )
+        share = share_moved(state[at.TICK])
+        shares = np.full(moved.shape, share)
+        shares[:, 1] = np.where(moved[:, 1] > 0, min(4 * share, 1), share**4)
+        return was + shares * moved
+
+    def _camera(self, state: Array, mobs: Array) -> Camera:
+        eyes = state[at.X : at.Z + 1] + np.array((0, person.EYES, 0))
+        east, up, south = apart = mobs.mean(0) - eyes
+        if self._first_person and self._in_person:
+            return self._scenery.camera(eyes, state[at.YAW], state[at.PITCH], SIGHT)
+        if self._first_person:
+            pitch = math.atan2(up, math.hypot(east, south) + 2)
+            return self._scenery.camera(eyes, math.atan2(east, -south), pitch, SIGHT)
+        # Looking north, so that the moves are the same on screen, and far enough to show them all.
+        middle = eyes + apart / 2
+        extent = np.abs(np.vstack([mobs, eyes]) - middle).max(0)
+        distance = min(9 + max(1.1 * extent[0], 1.7 * extent[2]) + extent[1], 90)
+        eye = middle - distance * np.array(person.gaze(0.0, OVERHEAD_PITCH))
+        return self._scenery.camera(eye, 0.0, OVERHEAD_PITCH, SIGHT + 2 * distance)
+
+    def _draw_routes(self, surface: pygame.Surface, state: Array, camera: Camera) -> None:
+        routes = self._router.routes(state, int(state[at.MODE]), ROUTE_STEPS, MOST_ROUTES)
+        pixels, ahead = self._scenery.project(camera, routes + np.array((0.5, 0.1, 0.5)))
+        colour = blend(art.MOB_COLOURS[int(state[at.MODE])], WHITE, 0.25)
+        lengths = 1 + np.count_nonzero(np.diff(routes, axis=1).any(2), axis=1)
+        for line, shown, length in zip(pixels, ahead, lengths, strict=True):
+            # Each point behind the eye becomes a part of its own, and so is not drawn.
+            behind = np.flatnonzero(~shown[:length])
+            for part in np.split(line[:length], np.union1d(behind, behind + 1)):
+                if len(part) > 1:
+                    pygame.draw.lines(surface, colour, False, part.tolist(), 2)
+
+    def _draw_hand(self, surface: pygame.Surface, state: Array, camera: Camera) -> None:
+        """The block in the sights, the sights, and the blocks to choose from."""
+        width, height = self.size
+        kind, cell, _ = person.aimed_at(self._rules, state)
+        corners, ahead = self._scenery.project(camera, _CORNERS + cell)
+        if kind != AIR and ahead.all():
+            pygame.draw.aalines(surface, SHADOW, False, corners[_EDGE_TOUR].tolist())
+        if self._first_person:
+            surface.fill(WHITE, (width // 2 - 5, height // 2, 11, 1))
+            surface.fill(WHITE, (width // 2, height // 2 - 5, 1, 11))
+        for place, (kind, icon) in enumerate(self._icons.items()):
+            frame = surface.blit(icon, (width - 80 + 26 * place, height - 28)).inflate(4, 4)
+            pygame.draw.rect(surface, WHITE if kind == state[at.HELD] else SHADOW, frame, 2)
+        if not has_room_for_edits(self._rules, state):
+            notice = f"No more than {self._rules.edit_slots // 2:,} blocks can be changed"
+            write(surface, notice, 20, midtop=(width // 2, 40))
+
+    def _draw_status(self, surface: pygame.Surface, state: Array, scene: Scene) -> None:
+        width, height = self.size
+        since_hurt = scene.tick * self._rules.ticks_per_step - state[at.HURT_AT]
+        if self._first_person and (
+            state[at.HEARTS] <= 0 or (state[at.HURT_AT] and since_hurt < FLASH_TICKS)
+        ):
+            surface.fill((255, 150, 150), special_flags=pygame.BLEND_RGB_MULT)
+        empty, full = self._hearts
+        for place in range(int(FULL_HEALTH)):
+            corner, share = (6 + 16 * place, height - 22), min(max(state[at.HEARTS] - place, 0), 1)
+            surface.blit(empty, corner)
+            surface.blit(full, corner, (0, 0, math.ceil(share * full.width), full.height))
+        free = np.count_nonzero(mob_table(state)[:, at.CAUGHT] == 0)
+        captions = {"Mobs": f"{free}, {MODE_NAMES[int(state[at.MODE])]}"}
+        self.draw_captions(surface, scene, captions | ({"Flying": ""} if state[at.FLYING] else {}))
+        if state[at.HEARTS] <= 0 or free == 0:
+            write(surface, "Game over" if free else "Caught", 48, center=(width // 2, height // 4))
