@@ -4,7 +4,7 @@ import itertools
 import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
@@ -19,6 +19,17 @@ from botcade.core.verdict import Verdict
 
 SWEEP_POINTS = 30
 MAX_SWEEP = 10_000
+REPORT_SUFFIXES = (".html", ".png")
+
+
+class _Task(NamedTuple):
+    """What all the levels of one call share."""
+
+    kind: type[Game]
+    nodes: int | None
+    seed: int
+    keep_going: bool  # after a level that cannot be read
+    in_full: bool  # the details will be shown, so the workers may as well find them all
 
 
 def check(
@@ -44,19 +55,21 @@ def check(
     kind, changes, seed = find_game(game), merge_changes(set, settings), rng.check_seed(seed)
     if nodes is not None:
         nodes = whole_number("nodes", nodes, 1, 2**40)
-    if isinstance(level, list | tuple) and level and all(map(_is_file_or_folder, level)):
+    if report is not None and Path(report).suffix.lower() not in REPORT_SUFFIXES:
+        raise InputError(f"{report}: a report's name must end in {' or '.join(REPORT_SUFFIXES)}")
+    if levels is None and isinstance(level, list | tuple) and any(map(_is_whole_level, level)):
         level, levels = None, level
-    given = [*([] if level is None else [level]), *(levels or ())]
+    if isinstance(levels, str | os.PathLike):
+        levels = [levels]
+    given = [*([] if level is None else [level]), *(() if levels is None else levels)]
     sources = [source for each in given for source in level_sources(kind, each)]
     if levels is not None and not sources:
         return []
     points = _sweep_points(resolve_settings(kind, rules, changes), sweep) if sweep else [{}]
     many = bool(sweep) or levels is not None or (_is_file_or_folder(level) and Path(level).is_dir())
-    jobs = [
-        (kind, resolve_settings(kind, rules, changes | point), point, source, nodes, seed, many)
-        for source in sources or [None]
-        for point in points
-    ]
+    variants = [(resolve_settings(kind, rules, changes | point), point) for point in points]
+    task = _Task(kind, nodes, seed, many, in_full=on_verdict is not None or report is not None)
+    jobs = [(task, source, *variant) for source in sources or [None] for variant in variants]
     verdicts = []
     with open_workers(workers) as pool:
         for verdict in pool.map(_judge, jobs):
@@ -72,21 +85,22 @@ def _is_file_or_folder(level: Any) -> bool:
     return isinstance(level, str | os.PathLike) and os.path.exists(level)  # noqa: PTH110
 
 
-def _judge(
-    kind: type[Game],
-    settings: Settings,
-    swept: dict[str, Any],
-    source: Any,
-    nodes: int | None,
-    seed: int,
-    keep_going: bool,
-) -> Verdict:
+def _is_whole_level(item: Any) -> bool:
+    """Whether a list's item is a level, and not one row of one."""
+    has_lines = isinstance(item, str) and "\n" in item.strip()
+    return has_lines or isinstance(item, os.PathLike) or _is_file_or_folder(item)
+
+
+def _judge(task: _Task, source: Any, settings: Settings, swept: dict[str, Any]) -> Verdict:
+    kind = task.kind
     try:
         game = kind(settings, None if source is None else kind.read_level(source, settings))
-        verdict = game.check(nodes, seed)
-        verdict.game = game
+        verdict = game.check(task.nodes, task.seed)
+        verdict.game = verdict.game or game
+        if task.in_full:
+            verdict.complete()
     except InputError as error:
-        if not keep_going:
+        if not task.keep_going:
             raise
         verdict = Verdict("error", reason=str(error))
     is_name = isinstance(source, os.PathLike) or (isinstance(source, str) and "\n" not in source)
@@ -102,7 +116,7 @@ def _sweep_points(base: Settings, sweep: Mapping[str, Any] | Iterable[str]) -> l
         }
     if len(sweep) > 2:
         raise InputError("a sweep varies one or two settings")
-    axes = {key: _sweep_values(base, key, bounds) for key, bounds in sweep.items()}
+    axes = {key.lower(): _sweep_values(base, key.lower(), span) for key, span in sweep.items()}
     if np.prod([len(values) for values in axes.values()]) > MAX_SWEEP:
         raise InputError(f"a sweep may have at most {MAX_SWEEP:,} points")
     return [dict(zip(axes, point, strict=True)) for point in itertools.product(*axes.values())]
@@ -112,6 +126,8 @@ def _sweep_values(base: Settings, key: str, bounds: Any) -> list[Any]:
     fields = type(base).model_fields
     if key not in fields:
         raise InputError(f"--sweep: {unknown('setting', key, fields)}")
+    if isinstance(getattr(base, key), str | bool | list | tuple):
+        raise InputError(f"--sweep {key}: that setting is not a number")
     try:
         low, high, points = (*bounds, SWEEP_POINTS)[:3]
         if len(bounds) > 3 or not -1e18 < low <= high < 1e18:
@@ -121,5 +137,6 @@ def _sweep_values(base: Settings, key: str, bounds: Any) -> list[Any]:
             f"--sweep {key}: write it as {key}=LOW:HIGH or {key}=LOW:HIGH:POINTS"
         ) from None
     values = np.linspace(low, high, whole_number("a sweep's points", points, 1, MAX_SWEEP))
-    whole = fields[key].annotation is not float
+    annotation = fields[key].annotation
+    whole = float not in (annotation, *get_args(annotation))
     return np.unique(values.round().astype(int) if whole else values.round(6)).tolist()

@@ -43,7 +43,7 @@ def command(
         elif verdict.verdict != "error":
             swept = (f"{key}={value}" for key, value in verdict.swept.items())
             name = " ".join([verdict.level or game, *swept])
-            print(f"{name}: {verdict.verdict}. {verdict.reason}", flush=True)
+            print(f"{name}: {verdict.verdict}. {verdict.summary}", flush=True)
 
     found = botcade.check(
         game, level, levels=levels or None, nodes=nodes, sweep=sweep, report=report, rules=rules,

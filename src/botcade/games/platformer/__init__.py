@@ -1,0 +1,1 @@
+"""The side-scroller: its rules, levels, search, checker and view."""

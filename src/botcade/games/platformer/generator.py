@@ -1,0 +1,164 @@
+"""Seeded levels: stretches of ground, each with one obstacle that can always be passed."""
+
+import random
+from collections.abc import Sequence
+
+import numpy as np
+
+from botcade.games.platformer.settings import Difficulty
+
+ROWS, LOWEST, HIGHEST = 16, 14, 10  # the last two are rows of the ground's surface
+HARDNESS = {"easy": 0.1, "medium": 0.5, "hard": 0.95}
+RUNWAY = 8  # columns of plain ground at each end
+LONGEST_PIECE = 36
+# Each kind of obstacle, and the hardness from which it appears.
+PIECES = {
+    "pit": 0.0, "pipe": 0.0, "enemies": 0.0, "blocks": 0.0, "step": 0.0, "stairs": 0.05,
+    "tunnel": 0.2, "islands": 0.25, "cannon": 0.3, "tower": 0.4, "pillars": 0.6,
+}  # fmt: skip
+STAPLES = ("pit", "pipe", "enemies")  # every level has these
+ENEMIES = {"g": 0.0, "k": 0.1, "r": 0.2, "y": 0.3, "G": 0.4, "K": 0.5, "R": 0.7, "Y": 0.9}
+
+
+class _Builder:
+    """Lays a level down from left to right. Heights are counted in tiles above the ground."""
+
+    def __init__(self, seed: int, hardness: float, columns: int) -> None:
+        # Only `random()` is promised to give the same numbers in every version of Python.
+        self.chance = random.Random(seed).random
+        self.hardness = hardness
+        self.grid = np.full((ROWS, columns + LONGEST_PIECE), b"-")
+        self.at, self.floor = 0, LOWEST
+
+    def between(self, low: int, high: int) -> int:
+        return low + int(self.chance() * (high - low + 1))
+
+    def scaled(self, low: int, easiest: int, hardest: int) -> int:
+        """From `low` up to a limit that grows with the hardness."""
+        return self.between(low, round(easiest + self.hardness * (hardest - easiest)))
+
+    def one_of(self, choices: Sequence[str]) -> str:
+        return choices[self.between(0, len(choices) - 1)]
+
+    def put(self, text: str, height: int, offset: int = 0) -> None:
+        start = self.at + offset
+        self.grid[self.floor - height, start : start + len(text)] = list(text)
+
+    def ground(self, width: int, tile: str = "X", height: int = 0) -> None:
+        """Move on by `width` columns of ground, with `height` tiles stacked on each."""
+        self.grid[self.floor :, self.at : self.at + width] = "X"
+        self.grid[self.floor - height : self.floor, self.at : self.at + width] = tile
+        self.at += width
+
+    def enemy(self, offset: int, height: int = 1, among: str = "".join(ENEMIES)) -> None:
+        self.put(self.one_of([it for it in among if ENEMIES[it] <= self.hardness]), height, offset)
+
+    def platform(self, width: int, height: int, offset: int = 0) -> None:
+        for below in range(self.floor - ROWS + 1, height):
+            column = self.grid[self.floor - below, self.at + offset : self.at + offset + width]
+            column[column == b"-"] = "|"
+        self.put("%" * width, height, offset)
+
+    def pit(self) -> None:
+        width = self.scaled(3, 4, 8)
+        if self.chance() < 0.4:
+            self.put("o" * width, 4)
+        self.at += width
+
+    def pipe(self) -> None:
+        self.ground(2, "T" if self.chance() < self.hardness - 0.1 else "t", self.scaled(2, 3, 4))
+
+    def enemies(self) -> None:
+        crowd = self.scaled(1, 2, 4)
+        for number in range(crowd):
+            self.enemy(3 + 2 * number)
+        self.ground(2 * crowd + 3)
+
+    def blocks(self) -> None:
+        width = self.between(3, 6)
+        self.put("".join(self.one_of("SSSSQQC?") for _ in range(width)), 4)
+        if self.chance() < 0.5:
+            self.put("o" * width, 5)
+        if self.chance() < 0.4 + self.hardness:
+            self.enemy(width - 1)
+        self.ground(width)
+
+    def step(self) -> None:
+        rise = self.scaled(1, 2, 3)
+        if self.floor - rise < HIGHEST or (self.floor + rise <= LOWEST and self.chance() < 0.6):
+            rise = -rise
+        self.floor = min(self.floor - rise, LOWEST)
+        self.ground(2)
+
+    def stairs(self) -> None:
+        top = self.scaled(2, 3, 5)
+        for height in range(1, top + 1):
+            self.ground(1, "#", height)
+        if self.chance() < 2 * self.hardness:
+            self.at += self.scaled(2, 2, 4)
+        for height in range(top, 0, -1):
+            self.ground(1, "#", height)
+
+    def tunnel(self) -> None:
+        width = self.scaled(5, 6, 10)
+        self.put("S" * width, 3)
+        self.put("o" * (width - 2), 1, 1)
+        self.enemy(width - 1, among="gk")
+        self.ground(width)
+
+    def islands(self) -> None:
+        for _ in range(self.scaled(1, 2, 3)):
+            self.at += self.scaled(2, 2, 5)
+            width, height = 6 - self.scaled(1, 1, 4), self.between(1, 3)
+            self.platform(width, height)
+            self.put("o" * width, height + 1)
+            if width > 3 and self.chance() < self.hardness:
+                self.put("r", height + 1, width - 1)
+            self.at += width
+        self.at += self.scaled(2, 2, 5)
+
+    def cannon(self) -> None:
+        self.ground(3)
+        self.ground(1, "*", self.between(1, 3))
+
+    def tower(self) -> None:
+        """A wall too high to jump, with a platform to climb it by."""
+        self.ground(6)
+        self.platform(3, 3, -5)
+        self.ground(2, "#", self.between(5, 6))
+        self.ground(3)
+
+    def pillars(self) -> None:
+        for _ in range(self.between(2, 4)):
+            self.at += self.between(2, 4)
+            self.ground(2, self.one_of("tT#"), self.between(1, 3))
+        self.at += self.between(2, 4)
+
+
+def compose(seed: int, hardness: float, columns: int, pieces: Sequence[str] = ()) -> list[str]:
+    """Rows of a level of a `hardness` from 0 to 1, from these `pieces` or all that suit it."""
+    builder = _Builder(seed, hardness, columns)
+    pieces = pieces or [
+        *STAPLES,
+        "pit",
+        *(name for name, least in PIECES.items() if least <= hardness),
+    ]
+    builder.put("M", 1, 2)
+    builder.ground(RUNWAY)
+    deck = list(STAPLES if set(STAPLES) <= set(pieces) else pieces)
+    while builder.at < columns - RUNWAY - 4:
+        before = builder.at, builder.floor
+        deck = deck or list(pieces)
+        getattr(builder, deck.pop(builder.between(0, len(deck) - 1)))()
+        if builder.at > columns - RUNWAY:  # It does not fit.
+            builder.at, builder.floor = before
+            builder.grid[:, builder.at :] = "-"
+        builder.ground(7 - builder.scaled(1, 3, 5))
+    builder.ground(columns - builder.at)
+    builder.put("F", 1, -4)
+    return [row.tobytes().decode() for row in builder.grid[:, :columns]]
+
+
+def generate(seed: int, difficulty: Difficulty = "easy", columns: int = 150) -> list[str]:
+    """The rows of a level that can be won. The same arguments always give the same level."""
+    return compose(seed, HARDNESS[difficulty], columns)

@@ -1,0 +1,23 @@
+"""The side-scroller's settings."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from botcade.core.game import Settings
+
+Dialect = Literal["auto", "framework", "vglc", "mariogpt", "mariogan"]
+Difficulty = Literal["easy", "medium", "hard"]
+
+
+class PlatformerSettings(Settings):
+    mode: int = Field(
+        0, ge=0, le=2, description="The player starts small (0), large (1) or fiery (2)"
+    )
+    seconds: float = Field(0, ge=0, le=100_000, description="On the game's clock; 0 for no clock")
+    difficulty: Difficulty = Field("easy", description="Of the levels made when none is given")
+    columns: int = Field(150, ge=40, le=20_000, description="Of the levels made when none is given")
+    dialect: Dialect = Field("auto", description="Whose characters a level is written in")
+    trials: int = Field(
+        20, ge=0, le=10_000, description="Runs by the sloppy player that `check` reports on"
+    )

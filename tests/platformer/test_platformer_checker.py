@@ -1,0 +1,227 @@
+"""The search, the proof, and what `check` says of a level."""
+
+import csv
+import pickle
+
+import numpy as np
+import pygame
+import pytest
+
+import botcade
+from botcade.core.bot import random_bot
+from botcade.games.platformer import reach, search
+from botcade.games.platformer.generator import generate
+from botcade.games.platformer.rules import terrain as t
+from botcade.games.platformer.rules.state import WON, worlds
+from botcade.show.view import Controls
+
+from support import ROOT, outside_data, run_python
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*the start has no floor")
+
+
+def course(wall=0, pit=0, **extras):
+    """Flat ground with a wall or a pit at column 30; `extras` put characters at (column, row)."""
+    grid = np.full((16, 70), "-")
+    grid[14:] = "X"
+    grid[14 - wall : 14, 30] = "#"
+    grid[14:, 30 : 30 + pit] = "-"
+    for character, (column, row) in extras.items():
+        grid[row, column] = {"hidden": "2", "power": "?"}.get(character, character)
+    return grid
+
+
+def wins_when_replayed(verdict):
+    *_, match = verdict.replay.play(verdict.game)
+    return match.metrics()["won"][0] and match.tick == verdict.ticks == len(verdict.actions)
+
+
+@pytest.mark.parametrize("mode", [0, 2])
+@pytest.mark.parametrize(
+    ("level", "cause"),
+    [
+        (course(wall=5), "wall"),
+        (course(wall=14), "wall"),
+        (course(pit=12), "pit"),
+        (course(pit=25, g=(20, 13), k=(60, 13), power=(10, 10)), "pit"),
+        (course(wall=5, g=(20, 13), y=(25, 13), B=(60, 9)), "wall"),
+        (course(wall=7, k=(20, 13), power=(10, 10)), "wall"),
+    ],
+)
+def test_plain_walls_and_pits_are_proved_impassable(level, cause, mode):
+    verdict = botcade.check("platformer", level, mode=mode)
+    assert (verdict.verdict, verdict.blocked_by, verdict.blocked_column) == (
+        "unwinnable",
+        cause,
+        30,
+    )
+
+
+@pytest.mark.parametrize(
+    "level",
+    [
+        course(wall=4),
+        course(pit=10),
+        course(pit=11),
+        course(wall=7, hidden=(28, 10)),
+        course(wall=5, k=(27, 13)),
+        course(wall=6, K=(27, 13)),
+        course(pit=14, B=(25, 13)),
+    ],
+)
+def test_what_can_just_be_passed_is_won(level):
+    verdict = botcade.check("platformer", level)
+    assert verdict.verdict == "winnable" and wins_when_replayed(verdict)
+
+
+def test_bricks_stop_only_those_who_cannot_break_them():
+    rows = [
+        "------------",
+        "SSSSS#------",
+        "-----#------",
+        "-----#------",
+        "M----#-----F",
+        "X" * 12,
+    ]
+    rows.insert(0, "-" * 12)
+    assert botcade.check("platformer", rows).verdict == "unwinnable"
+    assert botcade.check("platformer", rows, mode=1).verdict == "winnable"
+
+
+def random_level(chance):
+    """A small level, crowded with everything that could help the player past an obstacle."""
+    height, width = chance.integers(5, 15), chance.integers(10, 30)
+    palette = chance.choice(list("XXX##SS%%?Q12oggkrGKyBT"), chance.integers(1, 7))
+    grid = np.full((height, width), "-")
+    scattered = chance.random(grid.shape) < chance.choice([0.03, 0.1, 0.3])
+    grid[scattered] = chance.choice(palette, scattered.sum())
+    grid[-1], at = "X", chance.integers(3, width - 2)
+    if chance.random() < 0.6:
+        grid[-chance.integers(5, 11) :, at] = "#"
+    else:
+        grid[chance.integers(0, height) :, at : at + chance.integers(9, 18)] = "-"
+    grid[-2, 0] = "M"
+    return ["".join(row) for row in grid]
+
+
+def test_no_win_is_found_and_no_step_is_taken_beyond_a_bound():
+    chance, refuted = np.random.default_rng(0), 0
+    for _ in range(1200):
+        rules = t.make_rules(random_level(chance), int(chance.choice([0, 0, 1, 2])), 0)
+        if bound := reach.blocked(rules):
+            refuted += 1
+            route = search.search(rules, search.first_state(rules), 30_000)
+            assert not route.arrives and route.furthest // t.TILE <= bound.column
+            for buttons in (route.buttons, chance.integers(0, 32, 200, np.uint8).repeat(5)):
+                trail, _ = search.follow(rules, search.first_state(rules), buttons)
+                columns, rows = (trail // t.TILE).astype(int).T
+                inside = (rows >= 0) & (rows < rules.cells.shape[1])
+                assert bound.reached[columns[inside], rows[inside]].all()
+    assert refuted > 60
+
+
+def test_no_generated_level_is_refuted():
+    assert not any(reach.blocked(t.make_rules(generate(n, "hard"), 0, 0)) for n in range(40))
+
+
+def test_shared_levels_known_to_be_winnable_are_won_and_never_refuted():
+    folder = outside_data("platformer-levels")
+    with (folder / "peers.tsv").open() as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    known = [folder / row["level"] for row in rows if row["known_winnable"] == "yes"]
+    assert len(known) == 83
+    for verdict in botcade.check("platformer", known, seconds=30):
+        assert verdict.verdict == "winnable", verdict.level
+        assert reach.blocked(verdict.game.rules) is None, verdict.level
+
+
+def test_a_small_budget_gives_unknown_and_how_far_it_got():
+    verdict = botcade.check("platformer", "gauntlet", nodes=100)
+    assert (verdict.verdict, verdict.nodes) == ("unknown", 100)
+    assert 5 < verdict.furthest_column < 100
+
+
+def test_the_clock_counts_only_when_given():
+    long = ["M" + "-" * 999, "X" * 1000]
+    assert botcade.check("platformer", long).ticks > 1400
+    assert botcade.check("platformer", long, seconds=30).blocked_by == "clock"
+    assert botcade.check("platformer", long, seconds=45).verdict == "winnable"
+
+
+def test_a_start_past_the_exit_has_already_won():
+    assert wins_when_replayed(botcade.check("platformer", ["-F--M-", "XXXXXX"]))
+
+
+def test_flat_ground_needs_no_jump_and_forgives_everything():
+    verdict = botcade.check("platformer", course())
+    assert (verdict.jumps, verdict.forgiveness, verdict.deaths) == (0, 1.0, [])
+
+
+def test_the_sloppy_player_dies_at_the_hard_jump():
+    easy, hard = (botcade.check("platformer", course(pit=pit), trials=100) for pit in (2, 10))
+    assert 0 < hard.forgiveness < easy.forgiveness and easy.forgiveness > 0.85
+    assert all(30 <= it["column"] <= 44 and it["cause"] == "pit" for it in hard.deaths)
+    assert len(hard.deaths) == round(100 * (1 - hard.forgiveness))
+
+
+def test_a_route_is_found_from_the_middle_of_an_episode():
+    game = botcade.make_game("platformer", level="orchard")
+    state = game.first_state()
+    search.follow(game.rules, state, game.find_route().buttons[:50])
+    before = state.copy()
+    route = game.find_route(state)
+    assert route.arrives and (state == before).all() and route.actions.shape[1] == 5
+    search.follow(game.rules, state, route.buttons)
+    assert worlds(state)["status"] == WON
+    with pytest.raises(botcade.InputError, match="state"):
+        game.find_route(np.zeros_like(state))
+
+
+def test_the_search_bot_wins_even_when_the_route_outlasts_its_memory():
+    result = botcade.evaluate("platformer", "search", episodes=2, columns=2000, difficulty="hard")
+    assert result.metrics["won"] == 1 and result.metrics["ticks"] > 2048
+
+
+def test_a_verdict_survives_pickling_with_its_details_still_to_come():
+    verdict = botcade.check("platformer", "meadow")
+    assert pickle.loads(pickle.dumps(verdict)).to_json() == verdict.to_json()
+
+
+def test_reports_draw_each_level_whole_and_keep_names_as_text(tmp_path):
+    (tmp_path / "<b>.txt").write_text("\n".join(map("".join, course(wall=9))))
+    (tmp_path / "ragged.txt").write_text("--\n---\nXXX")
+    botcade.check("platformer", levels=[tmp_path, "meadow"], report=tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text()
+    assert page.count("data:image/png") == 2 and "&lt;b&gt;.txt" in page and "<b>.txt" not in page
+    assert "wall at column 30" in page and "line 1, column 3" in page
+
+    botcade.check("platformer", tmp_path / "<b>.txt", report=tmp_path / "level.png")
+    picture = pygame.image.load(tmp_path / "level.png")
+    assert picture.size == (70 * 16, 16 * 16)
+    red, green, *_ = picture.get_at((30 * 16 - 2, 20))
+    assert red > 200 and green < 80
+
+
+def test_keys_become_buttons():
+    view = botcade.make_game("platformer").view()
+    controls = Controls(held={pygame.K_RIGHT, pygame.K_LSHIFT}, pressed={pygame.K_SPACE})
+    assert view.control(controls) == [0, 1, 0, 1, 1]
+
+
+def test_features_measure_the_way_ahead():
+    level = course(wall=3, g=(27, 13), M=(24, 13))
+    level[14:, 25:27] = "-"
+    game = botcade.make_game("platformer", level=level)
+    match = game.start(random_bot(game.actions), [0])
+    seen = dict(zip(game.observations["features"].features, match.observe()[0, 0], strict=True))
+    assert (seen["wall_distance"], seen["wall_height"]) == (5.5 / 8, 3 / 6)
+    assert (seen["pit_distance"], seen["pit_width"]) == (0.5 / 8, 2 / 8)
+    assert (seen["enemy_1_dx"], seen["enemy_2_dx"]) == ((48 - 1.75) / 128, 1)
+    grid = dict(zip(game.observations["grid"].features, match.observe("grid")[0, 0], strict=True))
+    assert (len(grid), grid["tile_6_-2"], grid["tile_1_1"], grid["tile_3_0"]) == (142, 1, 0, -0.5)
+
+
+def test_the_example_breeds_a_winnable_level(tmp_path):
+    done = run_python(ROOT / "examples" / "level_generator.py", 3, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert botcade.check("platformer", tmp_path / "bred.txt").verdict == "winnable"
