@@ -4,7 +4,7 @@ import math
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -13,11 +13,20 @@ from botcade.core.types import Array
 from botcade.nav import steering
 from botcade.nav.checks import distance
 from botcade.nav.flood import Threat
+from botcade.nav.graph import Metric
+from botcade.nav.search import Workspace
 
 if TYPE_CHECKING:
     from botcade.nav.space import Space
 
 MAX_STEPS = 1 << 20
+
+
+class Flight(NamedTuple):
+    """How mobs flee; see `field_from`."""
+
+    berth: float
+    by_turns: bool
 
 
 class Field:
@@ -29,12 +38,12 @@ class Field:
     """
 
     def __init__(
-        self, space: "Space", target: Any, within: float, limit: float | None, berth: float | None
+        self, space: "Space", target: Any, within: float, limit: float | None, flight: Flight | None
     ) -> None:
         self._space = space
         self._within = within
         self._limit = math.inf if limit is None else distance("limit", limit)
-        self._berth = berth  # None unless fleeing
+        self._flight = flight
         self._lock = threading.Lock()
         self._targets = space.checked_goals("target", target)
         self._revision = -1  # of the space, when the field was filled
@@ -66,28 +75,35 @@ class Field:
         walks = np.empty((len(points), whole_number("steps", steps, 0, MAX_STEPS) + 1, 3), np.int64)
         walks[:, 0] = points
         with self._filled():
-            graph, metric = self._space.atlas.graph, self._space.true_metric
-            steering.walk_down(graph, metric, self._values, self._threat, walks)
+            graph = self._space.atlas.graph
+            steering.walk_down(graph, self._mobs_metric(), self._values, self._threat, walks)
         return self._space.public(walks[0] if single else walks)
+
+    def _mobs_metric(self) -> Metric:
+        metric = self._space.true_metric
+        if self._flight and self._flight.by_turns:
+            return metric._replace(lengths=np.ones_like(metric.lengths))
+        return metric
 
     @contextmanager
     def _filled(self) -> Iterator[None]:
-        space = self._space
-        with self._lock, space.reading() as work:
-            if self._revision != space.revision:
-                graph, metric = space.atlas.graph, space.true_metric
-                if len(self._distances) != len(graph.cells):
-                    self._distances = np.empty(len(graph.cells))
-                    self._values = (
-                        self._distances if self._berth is None else self._distances.copy()
-                    )
-                steering.fill_distances(
-                    graph, metric, work, self._distances, self._targets,
-                    self._within, self._limit, self._berth is None,
-                )  # fmt: skip
-                if self._berth is not None:
-                    self._threat = Threat(self._distances, self._berth)
-                    dead = space.dead_ends()
-                    steering.fill_refuges(graph, metric, work, self._values, self._threat, dead)
-                self._revision = space.revision
+        with self._lock, self._space.reading() as work:
+            if self._revision != self._space.revision:
+                self._fill(work)
+                self._revision = self._space.revision
             yield
+
+    def _fill(self, work: Workspace) -> None:
+        space, graph, flight = self._space, self._space.atlas.graph, self._flight
+        if len(self._distances) != len(graph.cells):
+            self._distances = np.empty(len(graph.cells))
+            self._values = np.empty(len(graph.cells)) if flight else self._distances
+        steering.fill_distances(
+            graph, space.true_metric, work, self._distances, self._targets,
+            self._within, self._limit, flight is None,
+        )  # fmt: skip
+        if flight:
+            self._threat = Threat(self._distances, flight.berth)
+            steering.fill_refuges(
+                graph, self._mobs_metric(), work, self._values, self._threat, space.dead_ends()
+            )

@@ -12,7 +12,7 @@ import numpy as np
 from botcade.core.errors import InputError, whole_number
 from botcade.core.types import Array
 from botcade.nav import checks, landmarks
-from botcade.nav.fields import Field
+from botcade.nav.fields import Field, Flight
 from botcade.nav.frontier import new_frontier
 from botcade.nav.graph import (
     DIAGONAL,
@@ -97,13 +97,16 @@ class Space:
         """
         return Field(self, target, self._radius(within), limit, None)
 
-    def field_from(self, threat: Any, *, berth: float = 2, limit: float | None = None) -> Field:
+    def field_from(
+        self, threat: Any, *, berth: float = 2, limit: float | None = None, by_turns: bool = False
+    ) -> Field:
         """A field that leads away from one or more threats, by their walking distance.
 
         Mobs go round a threat to reach a better refuge, but within `berth` of it never move
-        nearer. They stop `limit` away.
+        nearer. They stop `limit` away. Say `by_turns` if each of a mob's moves takes as long as any
+        other, and it will gain ground with diagonals and steps.
         """
-        return Field(self, threat, 0.0, limit, checks.distance("berth", berth))
+        return Field(self, threat, 0.0, limit, Flight(checks.distance("berth", berth), by_turns))
 
     def standing_cells(self) -> Array:
         """Every cell that can be stood in, as [cell, axis]."""

@@ -10,7 +10,7 @@ from botcade.nav.search import Workspace, list_goals
 
 # What a block of distance from the threat is worth, in blocks walked. Anything above 1 makes a mob
 # run; the more it is, the further round a mob will go to end up further away.
-WORTH_IN_THE_OPEN, WORTH_IN_A_DEAD_END = 2.0, 1.02
+WORTH_IN_THE_OPEN, WORTH_IN_A_DEAD_END = 3.0, 1.02
 
 
 @kernel

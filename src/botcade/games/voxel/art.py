@@ -51,6 +51,7 @@ def textures(own_colours: tuple[int, ...]) -> Array:
     faces[GRASS, TOP], faces[GRASS, SIDE][fringe] = turf, turf[fringe]
     faces[SAND] = _grain((226, 208, 148), 0.03, 4)
     faces[BRICK] = _masonry((172, 84, 62), (196, 178, 160), 4, 5)
+    faces[BRICK, TOP] = _masonry((186, 98, 74), (160, 84, 66), 8, 5)
     faces[STONE] = _masonry((138, 140, 146), (98, 100, 108), 8, 6)
     plain = _grain((1, 1, 1), 0.025, 7)
     for kind, colour in enumerate(own_colours, FIRST_OWN_KIND):

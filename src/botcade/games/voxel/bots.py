@@ -11,9 +11,18 @@ from botcade.core.match import Match
 from botcade.core.types import Array
 from botcade.games.voxel.routes import Router
 from botcade.games.voxel.rules import layout as at
-from botcade.games.voxel.rules.state import FLEEING, FOLLOWING, MOVE_OF, MOVE_TICKS, mob_at
+from botcade.games.voxel.rules.state import (
+    FLEEING,
+    FOLLOWING,
+    MOVE_OF,
+    MOVE_TICKS,
+    mob_at,
+    mob_table,
+)
 
 CLOSE_ENOUGH, TOO_CLOSE = 1.25, 3.0
+# A route is good for this many moves, unless the player is this near or can change the world.
+AHEAD, ALERT = 4, 10.0
 
 
 @inline
@@ -38,7 +47,10 @@ GREEDY = Bot(_act_greedily, 0)
 
 
 class _Planner:
-    """Before each of the mobs' moves, writes the first step of each one's route as its action."""
+    """Before each of the mobs' moves, writes the next step of each one's route as its action.
+
+    A mob's memory holds the moves that are planned for it, from 1 up, and then zeros.
+    """
 
     def __init__(self, mode: int | None) -> None:
         self._mode = mode
@@ -51,19 +63,23 @@ class _Planner:
         game: Any = match.game
         if match not in self._routers:
             self._routers[match] = Router(game)
-        router, run, wait = self._routers[match], match.episodes, MOVE_TICKS
-        for episode in np.flatnonzero(~run.done).tolist():
-            state = run.states[episode]
-            since = int(state[at.TICK]) % MOVE_TICKS
-            wait = min(wait, MOVE_TICKS - since)
-            if since == 0:
-                routes = router.routes(state, self._mode or int(state[at.MODE]), 1)
-                steps = routes[:, 1] - routes[:, 0] + 1
-                actions = run.actions[episode, game.rules.first_mob :]
-                actions[: len(steps), 0] = MOVE_OF[steps[:, 0], steps[:, 2]]
-        return wait // game.rules.ticks_per_step
+        run, first = match.episodes, game.rules.first_mob
+        since = run.states[:, at.TICK].astype(int) % MOVE_TICKS
+        due = np.flatnonzero(~run.done & (since == 0))
+        for episode in due.tolist():
+            state, planned = run.states[episode], run.memory[episode, first:]
+            near = mob_table(state)[:, at.DISTANCE].min() < ALERT
+            if near or game.rules.edit_slots or not planned[:, 0].any():
+                routes = self._routers[match].routes(
+                    state, self._mode or int(state[at.MODE]), AHEAD
+                )
+                steps = routes[:, 1:] - routes[:, :-1] + 1
+                planned[: len(steps)] = 1 + MOVE_OF[steps[..., 0], steps[..., 2]]
+        run.actions[due, first:, 0] = np.maximum(run.memory[due, first:, 0] - 1, 0)
+        run.memory[due, :, :-1], run.memory[due, :, -1] = run.memory[due, :, 1:], 0
+        return int(MOVE_TICKS - since[~run.done].max()) // game.rules.ticks_per_step
 
 
 def route_finder(mode: int | None) -> Bot:
     """Mobs that find routes to follow or flee or, with no `mode`, do as the person orders."""
-    return Bot(keep_action, 0, plan=_Planner(mode))
+    return Bot(keep_action, 0, memory_size=AHEAD, plan=_Planner(mode))

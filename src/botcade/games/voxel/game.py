@@ -69,7 +69,7 @@ class Voxel(Game):
         self.state_size = state.state_size(self.rules)
         self.featured_bot = settings.task  # type: ignore[misc]
         self.max_steps = self._steps_in(settings.seconds)
-        self.episodes = max(4, 50 // settings.mobs)
+        self.episodes = max(4, 40 // settings.mobs)
         self.training = Training(
             generations=50,
             episodes=max(1, 6 // settings.mobs),

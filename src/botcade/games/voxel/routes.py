@@ -31,7 +31,7 @@ class Router:
         self._terrain = mob_terrain(game.rules, 0) if self._edits else game.unedited_terrain
         self._to = self._terrain.field_to((0, 0, 0), within=BESIDE)
         self._to_nearest = self._terrain.field_to((0, 0, 0))
-        self._from = self._terrain.field_from((0, 0, 0), berth=BERTH, limit=SAFE)
+        self._from = self._terrain.field_from((0, 0, 0), berth=BERTH, limit=SAFE, by_turns=True)
 
     def routes(self, state: Array, mode: int, steps: int, most: int | None = None) -> Array:
         """Each mob's cell and its next `steps` cells, as [mob, step, axis], for `most` mobs."""

@@ -23,7 +23,7 @@ class VoxelSettings(Settings):
     distance: float = Field(
         24.0, ge=4, le=2000, description="mobs start between half this far and this far away"
     )
-    seconds: int = Field(60, ge=1, le=86_400, description="where an episode is cut off")
+    seconds: int = Field(120, ge=1, le=86_400, description="where an episode is cut off")
     ticks_per_step: Literal[1, 2, 4, 8, 16] = Field(
         1, description="of the 60 a second; with 16, a mob moves on every step"
     )
@@ -36,7 +36,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "follow": {},
     "flee": {"task": "flee"},
     "rough": {"world": "rough", "size": 64, "player": "stand", "distance": 40},
-    "maze": {"world": "maze", "size": 31, "player": "stand", "seconds": 150},
+    "maze": {"world": "maze", "size": 31, "player": "stand"},
     "stairs": {"world": "stairs", "size": 31, "player": "stand"},
     "wall": {"world": "wall", "size": 31, "player": "stand"},
     "builder": {"world": "flat", "size": 41, "player": "build"},

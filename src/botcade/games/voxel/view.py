@@ -30,15 +30,15 @@ from botcade.games.voxel.rules.state import (
     mob_table,
 )
 from botcade.games.voxel.scenery import Scenery
-from botcade.show.paint import SHADOW, WHITE, blend, write
+from botcade.show.paint import PALETTE, SHADOW, WHITE, Colour, blend, write
 from botcade.show.view import Controls, Scene, View
 
 if TYPE_CHECKING:
     from botcade.games.voxel.game import Voxel
 
 RADIANS_A_PIXEL, RADIANS_A_TICK = math.radians(0.15), math.radians(2.5)
-OVERHEAD_PITCH, SIGHT = math.radians(-55), 110
-ROUTE_STEPS, MOST_ROUTES = 150, 40
+OVERHEAD_PITCH, SIGHT = math.radians(-60), 110
+ROUTE_STEPS, MOST_ROUTES, MOST_PINS = 150, 40, 8
 FLASH_TICKS = 15
 MODE_NAMES = ("idle", "follow", "flee")
 MODE_KEYS = {pygame.K_i: IDLE + 1, pygame.K_f: FOLLOWING + 1, pygame.K_r: FLEEING + 1}
@@ -125,6 +125,10 @@ class VoxelView(View):
         surface.blit(self._scenery.paint(state, camera, boxes), (0, 0))
         if scene.overlay:
             self._draw_routes(surface, state, camera)
+        if not self._first_person:
+            self._draw_pins(surface, camera, feet + np.array([(0, 2.2, 0)]), PALETTE[0])
+            tops = mobs[:MOST_PINS] + np.array((0.5, 1.6, 0.5))
+            self._draw_pins(surface, camera, tops, art.MOB_COLOURS[int(state[at.MODE])])
         if self._in_person:
             self._draw_hand(surface, state, camera)
         self._draw_status(surface, state, scene)
@@ -158,16 +162,27 @@ class VoxelView(View):
         eye = middle - distance * np.array(person.gaze(0.0, OVERHEAD_PITCH))
         return self._scenery.camera(eye, 0.0, OVERHEAD_PITCH, SIGHT + 2 * distance)
 
+    def _draw_pins(
+        self, surface: pygame.Surface, camera: Camera, points: Array, colour: Colour
+    ) -> None:
+        """Marks over bodies, which walls and roofs may hide."""
+        pixels, ahead = self._scenery.project(camera, points)
+        for x, y in pixels[ahead].tolist():
+            pin = (x, y), (x - 4, y - 7), (x + 4, y - 7)
+            pygame.draw.polygon(surface, colour, pin)
+            pygame.draw.polygon(surface, SHADOW, pin, 1)
+
     def _draw_routes(self, surface: pygame.Surface, state: Array, camera: Camera) -> None:
         routes = self._router.routes(state, int(state[at.MODE]), ROUTE_STEPS, MOST_ROUTES)
         pixels, ahead = self._scenery.project(camera, routes + np.array((0.5, 0.1, 0.5)))
-        colour = blend(art.MOB_COLOURS[int(state[at.MODE])], WHITE, 0.25)
+        colour = blend(art.MOB_COLOURS[int(state[at.MODE])], WHITE, 0.7)
         lengths = 1 + np.count_nonzero(np.diff(routes, axis=1).any(2), axis=1)
         for line, shown, length in zip(pixels, ahead, lengths, strict=True):
             # Each point behind the eye becomes a part of its own, and so is not drawn.
             behind = np.flatnonzero(~shown[:length])
             for part in np.split(line[:length], np.union1d(behind, behind + 1)):
                 if len(part) > 1:
+                    pygame.draw.lines(surface, SHADOW, False, part.tolist(), 4)
                     pygame.draw.lines(surface, colour, False, part.tolist(), 2)
 
     def _draw_hand(self, surface: pygame.Surface, state: Array, camera: Camera) -> None:
