@@ -59,10 +59,30 @@ def test_collisions_are_those_of_the_drawn_pixels():
     for x in range(100, 284, 3):
         for y in [*range(200, 310), *range(465, 580)]:
             expected = bird.overlap(pipes, (x - 210, 300 - 800 - y)) is not None
-            assert (rules.fate_at(game.rules, 2 * y, x, 300) == rules.HIT_PIPE) == expected
+            assert (rules.fate_at(game.rules, 2 * y, x, 300, 0) == rules.HIT_PIPE) == expected
             hits += expected
     assert 0 < hits < 62 * 225
     assert bird.count() == shapes.silhouette(68, 48).sum() < 0.8 * 68 * 48
+
+
+@pytest.mark.parametrize("bird", ["mask", "round"])
+def test_other_shapes_collide_as_they_are_drawn(cave, bird):
+    shapes = [{"slant": 41}, cave, {"upper": [[[5, 20], [40, 30], [20, 45]]]}]
+    game = botcade.make_game("flappy", rules="gymnasium", bird=bird, pipe_lip=3, obstacles=shapes)
+    sprite = art.bird((34, 24), art.FEATHERS[0], 0, False, ball=bird == "round")
+    pixels, rows = pygame.mask.from_surface(sprite), np.arange(-300, 400)
+    for index, shape in enumerate(game.settings.shapes):
+        drawn = pygame.mask.from_surface(art.obstacle(game.settings, shape, rows))
+        for x in range(0, 100, 7):
+            for y in range(30, 330, 3):
+                expected = pixels.overlap(drawn, (x - 57, 150 - 300 - y)) is not None
+                fate = rules.fate_at(game.rules, 2 * y, x, 150, index)
+                assert (fate == rules.HIT_PIPE) == expected
+
+
+def test_taps_beyond_the_rate_are_ignored():
+    game = botcade.make_game("flappy", rules="classic", max_tap_rate=7.5)
+    assert {int(bird["last_tap"]) for bird in fly(game, 0, [1] * 30)} == {0, 8, 16, 24}
 
 
 def test_in_classic_touching_collides():
@@ -71,7 +91,7 @@ def test_in_classic_touching_collides():
         for y in range(190, 290):
             beside = x <= 80 + 20 and x + 52 >= 80
             expected = beside and (y <= 200 or y + 20 >= 200 + 96)
-            assert (rules.fate_at(game.rules, 2 * y, x, 200) == rules.HIT_PIPE) == expected
+            assert (rules.fate_at(game.rules, 2 * y, x, 200, 0) == rules.HIT_PIPE) == expected
 
 
 def test_tutorial_pipes_come_every_86_frames_and_pay_as_in_the_tutorial():
@@ -100,12 +120,13 @@ def test_frames_to_pass_is_the_frame_of_that_score(preset):
 def test_gymnasium_preset_matches_the_package_frame_by_frame(seed):
     package = pytest.importorskip("flappy_bird_gymnasium")
     game = botcade.make_game("flappy", rules="gymnasium")
+    bird = game.start(PUPPET, [seed]).episodes.states[0, 0]
     with np.errstate(over="ignore"):
-        tops = iter([rules.gap_top(game.rules, np.uint64(seed), pipe) for pipe in range(200)])
+        choices = iter([rules.choice_of(game.rules, bird, pipe) for pipe in range(200)])
 
     class OurCourse:
         def integers(self, low, high):
-            return (next(tops) - 100) // 10
+            return next(choices)
 
     theirs = package.FlappyBirdEnv(use_lidar=False)
     theirs.np_random = OurCourse()

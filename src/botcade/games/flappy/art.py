@@ -4,15 +4,17 @@ import numpy as np
 import pygame
 
 from botcade.core.types import Array
-from botcade.games.flappy.settings import FlappySettings
+from botcade.games.flappy.settings import FlappySettings, Obstacle
 from botcade.games.flappy.shapes import (
+    BALL,
     BEAK,
     BIRD_BOX,
     BODY,
     TAIL,
     Ellipse,
     inside,
-    pipe_mask,
+    lift,
+    obstacle_mask,
     rim_height,
     silhouette,
 )
@@ -26,11 +28,16 @@ FEATHERS = (
     (255, 150, 196), (104, 222, 200), (240, 240, 244),
 )  # fmt: skip
 WINGS = (Ellipse(23, 18, 12, 8), Ellipse(22, 26, 13, 6), Ellipse(23, 32, 11, 8))  # up, level, down
+SHADE_STOPS = (0, 0.18, 0.3, 0.62, 1)  # across an obstacle
+PIPE_SHADES = ((88, 178, 76), (190, 240, 130), (128, 210, 88), (84, 172, 70), (46, 116, 66))
+ROCK_SHADES = ((168, 132, 110), (226, 196, 160), (204, 168, 134), (170, 132, 108), (112, 86, 84))
 _FINE = 4  # samples across each pixel
 
 
-def bird(size: tuple[int, int], feathers: Colour, wing: int, hurt: bool) -> pygame.Surface:
-    """A bird whose opaque pixels are exactly its silhouette."""
+def bird(
+    size: tuple[int, int], feathers: Colour, wing: int, hurt: bool, ball: bool = False
+) -> pygame.Surface:
+    """A bird whose opaque pixels are exactly its silhouette, or a ball."""
     fine = size[0] * _FINE, size[1] * _FINE
     pixels = np.empty((*fine, 3))
     pixels[:] = INK
@@ -43,8 +50,9 @@ def bird(size: tuple[int, int], feathers: Colour, wing: int, hurt: bool) -> pyga
 
     feathers = HURT if hurt else feathers
     paint(TAIL, blend(feathers, INK, 0.2), 2)
-    paint(BODY, feathers, 2.2)
-    plumage = inside(_shrunk(BODY, 2.2), *fine)
+    body = BALL if ball else BODY
+    paint(body, feathers, 2.2)
+    plumage = inside(_shrunk(body, 2.2), *fine)
     paint(Ellipse(36, 44, 22, 13), blend(feathers, (255, 255, 255), 0.6), within=plumage)
     paint(Ellipse(27, 7.5, 9, 3), blend(feathers, (255, 255, 255), 0.5), within=plumage)
     paint(WINGS[wing], blend(feathers, (255, 255, 255), 0.75), 1.8)
@@ -53,7 +61,7 @@ def bird(size: tuple[int, int], feathers: Colour, wing: int, hurt: bool) -> pyga
     paint(BEAK, (250, 112, 56), 1.8)
     paint(Ellipse(58, 28.5, 9, 0.9), INK)
     smooth = pixels.reshape(size[0], _FINE, size[1], _FINE, 3).mean(axis=(1, 3))
-    return surface_of(smooth, silhouette(*size))
+    return surface_of(smooth, inside(BALL, *size) if ball else silhouette(*size))
 
 
 def _shrunk(part: Ellipse, by: float) -> Ellipse:
@@ -63,29 +71,35 @@ def _shrunk(part: Ellipse, by: float) -> Ellipse:
 def bird_size(settings: FlappySettings) -> tuple[int, int]:
     """A bird that collides as a narrow box is drawn with its beak and tail sticking out."""
     natural = round(settings.bird_height * BIRD_BOX[0] / BIRD_BOX[1])
-    width = settings.bird_width if settings.bird == "mask" else max(natural, settings.bird_width)
+    width = max(natural, settings.bird_width) if settings.bird == "box" else settings.bird_width
     return width, settings.bird_height
 
 
-def pipes(settings: FlappySettings, length: int) -> pygame.Surface:
-    """A pair of pipes whose opaque pixels are exactly `pipe_mask`."""
-    mask = pipe_mask(settings, length)
+def obstacle(settings: FlappySettings, shape: Obstacle, rows: Array) -> pygame.Surface:
+    """Pipes or rocks whose opaque pixels are exactly `obstacle_mask`."""
+    mask = obstacle_mask(settings, shape, rows)
     across = np.linspace(0, 1, settings.pipe_width)
-    stops = [0, 0.18, 0.3, 0.62, 1]
-    shades = [(88, 178, 76), (190, 240, 130), (128, 210, 88), (84, 172, 70), (46, 116, 66)]
-    shaft = np.stack(
-        [np.interp(across, stops, channel) for channel in zip(*shades, strict=True)], 1
-    )
-    pixels = np.repeat(shaft[:, None], mask.shape[1], axis=1)
+    shades = zip(*(PIPE_SHADES if shape.is_pipes else ROCK_SHADES), strict=True)
+    shaft = np.stack([np.interp(across, SHADE_STOPS, channel) for channel in shades], 1)
+    pixels = np.repeat(shaft[:, None], len(rows), axis=1)
     line = max(1, settings.pipe_width // 34)
-    rows = np.arange(mask.shape[1])
-    from_gap = np.maximum(length - 1 - rows, rows - length - settings.gap) - rim_height(settings)
-    pixels[:, (from_gap >= 0) & (from_gap < 3 * line)] *= 0.72
-    pixels[:, (from_gap >= -line) & (from_gap < 0)] = INK
+    if shape.is_pipes:
+        level = rows + lift(settings, shape)[:, None]
+        from_rim = np.maximum(-1 - level, level - settings.gap) - rim_height(settings)
+        pixels[(from_rim >= 0) & (from_rim < 3 * line)] *= 0.72
+        pixels[(from_rim >= -line) & (from_rim < 0)] = INK
+    else:
+        strata = rows + 3 * line * np.sin(7 * across)[:, None]
+        pixels[strata % (14 * line) < 2 * line] *= 0.88
     padded = np.pad(mask, line)
     shifts = [np.roll(padded, (dx, dy), (0, 1)) for dx in (-line, line) for dy in (-line, line)]
     pixels[~np.all(shifts, axis=0)[line:-line, line:-line]] = INK
     return surface_of(pixels, mask)
+
+
+def pipes(settings: FlappySettings, length: int) -> pygame.Surface:
+    """The first shape, from `length` above its gap to `length` below."""
+    return obstacle(settings, settings.shapes[0], np.arange(-length, settings.gap + length))
 
 
 def backdrop(settings: FlappySettings) -> pygame.Surface:
@@ -100,7 +114,7 @@ def backdrop(settings: FlappySettings) -> pygame.Surface:
             pygame.draw.aacircle(strip, colour, (x + wrap, y), max(1, radius * unit))
 
     for cloud, height in enumerate((0.14, 0.36, 0.24)):
-        for offset, lift, radius in (
+        for offset, rise, radius in (
             (-36, 0, 17),
             (-14, -11, 25),
             (14, -6, 22),
@@ -108,7 +122,7 @@ def backdrop(settings: FlappySettings) -> pygame.Surface:
             (0, 5, 18),
         ):
             x = (cloud + 0.4) * width / 3 + offset * unit
-            puff((240, 250, 255), x, horizon * height + lift * unit, radius)
+            puff((240, 250, 255), x, horizon * height + rise * unit, radius)
     for x in np.linspace(0, width, 9, endpoint=False):
         puff((236, 250, 248), x, horizon - random.uniform(110, 150) * unit, 52)
     strip.fill((236, 250, 248), (0, horizon - 120 * unit, width, 120 * unit + 1))

@@ -1,21 +1,33 @@
 """Flappy on the game contract."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
+from botcade.core.bot import Bot
+from botcade.core.errors import InputError
 from botcade.core.game import Game, Training
 from botcade.core.spaces import Actions
 from botcade.core.types import Array
-from botcade.games.flappy import rules
+from botcade.core.verdict import Verdict
+from botcade.games.flappy import adversary, checking, rules
+from botcade.games.flappy.board import BeyondReach
+from botcade.games.flappy.human import human_bot
 from botcade.games.flappy.observations import observations
-from botcade.games.flappy.settings import PRESETS, FlappySettings
+from botcade.games.flappy.proof import DEFAULT_BUDGET, Prover
+from botcade.games.flappy.settings import PRESETS, FlappySettings, Obstacle
+from botcade.games.flappy.shield import Shield, make_shield, safe_bot, shielded
+from botcade.games.flappy.solver import Budget
 
 if TYPE_CHECKING:
     from botcade.show.view import View
 
 EPISODE_PIPES = 1000
 FIRST_TRAINING_PIPES = 20
+TANH = {"activation_default": "tanh", "activation_options": ["tanh"]}
+PLAY_BUDGET = 10 * DEFAULT_BUDGET  # a shield needs more than a verdict does
 
 
 class Flappy(Game):
@@ -25,6 +37,8 @@ class Flappy(Game):
     presets = PRESETS
     bots: ClassVar[Mapping[str, str]] = {
         "random": "taps on the toss of a coin",
+        "safe": "taps at random wherever that is proved safe, and so cannot die",
+        "human": "a model of a person, whose taps come a little early or late",
         "evolved": "a NEAT network, trained on the preset with the same motion",
     }
     featured_bot = "evolved"
@@ -35,17 +49,24 @@ class Flappy(Game):
 
     def __init__(self, settings: FlappySettings, level: None = None) -> None:
         super().__init__(settings)
-        self.rules = rules.make_rules(settings)
-        self.reset, self.step = rules.reset, rules.step
-        self.observations = observations(settings, self.rules)
+        self.rules = self.plain_rules = rules.make_rules(settings)
+        self.reset, self.step = rules.reset, rules.late_step if settings.lateness else rules.step
+        if settings.course == "adversary":
+            with self._prover("adversary") as prover:
+                self.rules = adversary.make_contest(self.rules, prover.attack(settings.lateness))
+            self.reset, self.step = adversary.reset, adversary.step
+        self.observations = observations(settings, self.plain_rules)
         self.max_steps = self.frames_to_pass(EPISODE_PIPES)
+        # The tutorial's roomy pipes can be learned from raw distances; tighter ones need planning.
+        roomy = settings.motion == "tutorial" and settings.shapes == (Obstacle(),)
+        sight = {"observation": "relative" if roomy else "regions"}
         spread = settings.gap_max_y - settings.gap_min_y
         self.training = Training(
             episodes=2,
             drill={"gap_step": max(1, spread - spread % settings.gap_step)},  # extreme gaps only
             first_steps=self.frames_to_pass(FIRST_TRAINING_PIPES),
             exam_episodes=500,
-            options={"neat": {"activation_default": "tanh", "activation_options": ["tanh"]}},
+            options={"neat": sight | TANH, "ga": sight, "cma": sight},
         )
 
     def frames_to_pass(self, pipes: int) -> int:
@@ -58,11 +79,47 @@ class Flappy(Game):
         )
         return int(last_x - self.settings.score_x) // self.settings.pipe_speed + 1
 
+    @contextmanager
+    def _prover(self, purpose: str) -> Iterator[Prover]:
+        try:
+            yield Prover(self.plain_rules, Budget(PLAY_BUDGET))
+        except BeyondReach as limit:
+            raise InputError(f"flappy settings: no {purpose} can be made, as {limit}") from None
+
+    @cached_property
+    def shield(self) -> Shield:
+        with self._prover("shield") as prover:
+            return make_shield(self.plain_rules, prover.defence(self.settings.lateness))
+
+    def new_scratch(self) -> Any:
+        if isinstance(self.rules, adversary.Contest):
+            return adversary.new_scratch(self.rules)
+        return super().new_scratch()
+
     def metrics(self, states: Array) -> dict[str, Array]:
         return {"pipes": states["score"][:, 0], "died": states["fate"][:, 0] != rules.FLYING}
 
     def succeeded(self, metrics: Mapping[str, Array]) -> Array:
         return metrics["died"] == 0
+
+    def make_bot(self, name: str) -> Bot:
+        if name == "safe":
+            return safe_bot(self.shield)
+        if name == "human":
+            return human_bot(self.settings, self.plain_rules)
+        return super().make_bot(name)
+
+    def shielded(self, bot: Bot) -> Bot:
+        return shielded(bot, self.shield)
+
+    def check(self, nodes: int | None, seed: int) -> Verdict:
+        return checking.check(self, nodes, seed)
+
+    @classmethod
+    def write_check_report(cls, verdicts: list[Verdict], path: Path) -> None:
+        from botcade.games.flappy.report import write_report
+
+        write_report(verdicts, path)
 
     def shipped_bot(self, name: str) -> Path | None:
         trained = Path(__file__).parent / "trained" / f"{self.settings.motion}.json"

@@ -46,10 +46,17 @@ def movement(settings: FlappySettings) -> tuple[Array, Array, int]:
     A tap leads to phase 0 and any other frame to following[p]. The bird begins in phase `start`.
     """
     after_tap = list(_moves(settings, settings.tap_speed, tapped=True))
-    if len(after_tap) == 1:
-        after_tap *= 2  # so that only a tap leads to phase 0
+    # Only a tap may lead to phase 0, and the phase must tell when the next tap is allowed.
+    shortest = max(2, settings.frames_between(settings.max_tap_rate))
+    after_tap += after_tap[-1:] * (shortest - len(after_tap))
     opening = list(_moves(settings, settings.start_speed, tapped=False))
     moves = np.array([*after_tap, round(settings.start_speed * SUBPIXELS), *opening], np.int32)
     following = np.arange(1, len(moves) + 1, dtype=np.uint32)
     following[[len(after_tap) - 1, -1]] -= 1
     return moves, following, len(after_tap)
+
+
+def fall_curve(moves: Array, start: int, frames: int) -> Array:
+    """Pixels below the place of a tap, on each of the `frames` frames from that tap on."""
+    steps = moves[np.minimum(np.arange(frames - 1), start - 1)]
+    return np.concatenate([[0], np.cumsum(steps)]) / SUBPIXELS

@@ -7,14 +7,15 @@ import numpy as np
 
 from botcade.core.game import Observation
 from botcade.core.jit import inline
-from botcade.core.types import Array
+from botcade.core.types import Array, Record
 from botcade.games.flappy.motion import SUBPIXELS
-from botcade.games.flappy.rules import Rules, gap_top, spacing_after
+from botcade.games.flappy.rules import Rules, choice_of, obstacle, spacing_after
 from botcade.games.flappy.settings import FlappySettings
 
 SPEED_SCALE = 10  # pixels a frame that read as 1
 LENGTH_SCALE = 100
 PIPE_SLOTS = 3
+NEAR = 10  # pixels from the edge of a region that read as 1
 
 
 @inline
@@ -26,6 +27,43 @@ def _relative(rules: Rules, state: Array, scratch: Any, seen: Array) -> None:
     seen[0, 2] = (bird["x"] - numbers["hits_left"]) * (1 / LENGTH_SCALE)
     on_screen = bird["next_x"] <= numbers["width"]
     seen[0, 3] = (bird["next_top"] - bird["top"]) * on_screen * (1 / LENGTH_SCALE)
+
+
+@inline
+def _nearness(half_pixels: float) -> float:
+    return min(max(half_pixels * (1 / SUBPIXELS / NEAR), -1.0), 1.0)
+
+
+@inline
+def _guide(rules: Rules, shape: int, x: int) -> Record:
+    column = min(x - rules.numbers[0]["hits_left"], rules.guides.shape[1] - 1)
+    return rules.guides[shape, np.uint32(column)]
+
+
+@inline
+def _regions(rules: Rules, state: Array, scratch: Any, seen: Array) -> None:
+    bird, numbers = state[0], rules.numbers[0]
+    y, x, shape = bird["y"], bird["x"], bird["shape"]
+    move = rules.moves[rules.following[bird["phase"]]]
+    red, blue = float(numbers["lowest"]), float(numbers["highest"] + numbers["rise"])
+    glided = tapped = -np.inf
+    if x <= numbers["width"]:
+        here, top = _guide(rules, shape, x), SUBPIXELS * bird["top"]
+        red, blue = min(red, top + here["red"]), max(blue, top + here["blue"])
+        # A glide is the rest of the arc from the last tap.
+        flown = min(bird["phase"] + 1, numbers["start_phase"]) * numbers["speed"]
+        fallen = _guide(rules, shape, numbers["hits_left"] + flown)["fall"]
+        glided = y + _guide(rules, shape, x + flown)["fall"] - fallen - top - here["exit"]
+        tapped = y + here["fall"] - top - here["exit"]
+    if bird["next_x"] <= numbers["width"]:
+        ahead = _guide(rules, bird["next_shape"], bird["next_x"])
+        top = SUBPIXELS * bird["next_top"]
+        red, blue = min(red, top + ahead["red"]), max(blue, top + ahead["blue"])
+    seen[0, 0] = _nearness(y + move - red)
+    seen[0, 1] = _nearness(blue - y)
+    seen[0, 2] = _nearness(glided)
+    seen[0, 3] = _nearness(tapped)
+    seen[0, 4] = move * (1 / SUBPIXELS / SPEED_SCALE)
 
 
 @inline
@@ -51,7 +89,7 @@ def _features(rules: Rules, state: Array, scratch: Any, seen: Array) -> None:
         if exact_x > width:
             seen[0, slot], seen[0, slot + 1], seen[0, slot + 2] = 1.0, 0.0, 1.0
         else:
-            top = gap_top(rules, bird["seed"], pipe)
+            _, top = obstacle(rules, choice_of(rules, bird, pipe))
             seen[0, slot] = exact_x / width
             seen[0, slot + 1] = top / height
             seen[0, slot + 2] = (top + numbers["gap"]) / height
@@ -104,8 +142,11 @@ def observations(settings: FlappySettings, rules: Rules) -> dict[str, Observatio
         "fall speed": relative["fall speed"],
         "rotation": (-1.0, 1.0),
     }
+    nearness = ("glide into red", "in blue", "glide falls short", "tap falls short")
+    regions = dict.fromkeys(nearness, (-1.0, 1.0))
     return {
         "relative": Observation(_relative, relative),
         "tutorial": Observation(_tutorial, tutorial),
         "features": Observation(_features, features),
+        "regions": Observation(_regions, regions | {"next move": relative["fall speed"]}),
     }

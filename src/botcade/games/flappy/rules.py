@@ -11,11 +11,13 @@ import numpy as np
 from botcade.core import rng
 from botcade.core.jit import inline
 from botcade.core.types import Array, Record
+from botcade.games.flappy.geometry import make_guides
 from botcade.games.flappy.motion import SUBPIXELS, movement
 from botcade.games.flappy.settings import FlappySettings
-from botcade.games.flappy.shapes import collisions
+from botcade.games.flappy.shapes import collisions, swollen
 
 FLYING, HIT_PIPE, HIT_GROUND, FLEW_AWAY = range(4)
+PICKS = 16  # how many obstacles that were picked, not drawn from the seed, a state remembers
 
 STATE = np.dtype(
     [
@@ -28,10 +30,14 @@ STATE = np.dtype(
         ("phase", np.uint32),
         ("x", np.int32),  # of the current pipe
         ("top", np.int32),  # of its gap
+        ("shape", np.uint32),
         ("next_x", np.int32),
         ("next_top", np.int32),
+        ("next_shape", np.uint32),
         ("unscored_x", np.int32),  # of the first pipe that has not been counted
         ("fate", np.int32),
+        ("waited", np.int64),  # frames since a tap that has yet to land; 0 if there is none
+        ("picks", np.int32, (PICKS,)),  # at pipe % PICKS: its choice + 1, or 0 if not picked
     ]
 )
 
@@ -41,7 +47,8 @@ NUMBERS = np.dtype(
         for name in (
             "start_y", "start_phase", "highest_tap", "highest", "lowest", "first_x", "speed",
             "score_x", "hits_left", "hits_top", "gap", "least_top", "top_step", "top_choices",
-            "opening_pipes", "width", "height", "bird_height", "pipe_width",
+            "opening_pipes", "width", "height", "bird_height", "pipe_width", "ready_phase",
+            "lateness", "rise",
         )
     ]
     + [(name, np.float64) for name in ("frame_reward", "pipe_reward", "hit_reward")]
@@ -53,18 +60,21 @@ class Rules(NamedTuple):
     numbers: Array  # one NUMBERS record
     moves: Array  # see `motion.movement`
     following: Array
-    hits: Array  # see `shapes.Collisions`
+    hits: Array  # see `shapes.collisions`
     spacings: Array  # `opening_pipes` of them once, then the rest in turn
+    guides: Array  # see `geometry.make_guides`
 
 
 def make_rules(settings: FlappySettings) -> Rules:
     moves, following, start_phase = movement(settings)
-    table = collisions(settings)
+    table = swollen(settings)
     opening = [round(x, 6) for x in accumulate(settings.first_spacing, initial=0.0)]
     ceiling, never = settings.ceiling * SUBPIXELS, -(2**40)
     values = {
         "start_y": settings.bird_y * SUBPIXELS,
         "start_phase": start_phase,
+        "rise": -np.minimum(moves[:start_phase], 0).sum(),  # from a tap to the top of its arc
+        "ready_phase": settings.frames_between(settings.max_tap_rate) - 1,
         "highest_tap": ceiling if settings.above_ceiling == "no_tap" else never,
         "highest": ceiling if settings.above_ceiling == "dies" else -(2**30),
         "lowest": (int(settings.ground) - settings.bird_height) * SUBPIXELS - 1,
@@ -82,7 +92,8 @@ def make_rules(settings: FlappySettings) -> Rules:
         values[name] if name in values else getattr(settings, name) for name in NUMBERS.names or ()
     )
     spacings = np.array([*np.diff(np.floor(opening)), *settings.spacing], np.int32)
-    return Rules(np.array([row], NUMBERS), moves, following, table.hits, spacings)
+    guides = make_guides(settings, moves, start_phase)
+    return Rules(np.array([row], NUMBERS), moves, following, collisions(settings), spacings, guides)
 
 
 @inline
@@ -94,15 +105,42 @@ def spacing_after(rules: Rules, pipe: int) -> int:
 
 
 @inline
-def gap_top(rules: Rules, seed: np.uint64, pipe: int) -> int:
+def choice_of(rules: Rules, bird: Record, pipe: int) -> int:
+    """Which obstacle a pipe is. Choices count through each shape's heights, from the highest."""
+    picked = bird["picks"][pipe & (PICKS - 1)]
+    if picked:
+        return picked - 1
+    choices = rules.numbers[0]["top_choices"] * len(rules.hits)
+    return rng.scale(rng.derive(bird["seed"], pipe), choices)
+
+
+@inline
+def obstacle(rules: Rules, choice: int) -> tuple[int, int]:
+    """A choice's shape, and the top of its gap."""
     numbers = rules.numbers[0]
-    choice = rng.scale(rng.derive(seed, pipe), numbers["top_choices"])
-    return numbers["least_top"] + numbers["top_step"] * choice
+    shape = choice // numbers["top_choices"] if choice >= numbers["top_choices"] else 0
+    place = choice - shape * numbers["top_choices"]
+    return shape, numbers["least_top"] + numbers["top_step"] * place
+
+
+@inline
+def pick(rules: Rules, bird: Record, pipe: int, choice: int) -> None:
+    """Decide what a pipe is, in place of the seed."""
+    bird["picks"][pipe & (PICKS - 1)] = choice + 1
+    if pipe == bird["pipe"]:
+        bird["shape"], bird["top"] = obstacle(rules, choice)
+    elif pipe == bird["pipe"] + 1:
+        bird["next_shape"], bird["next_top"] = obstacle(rules, choice)
+
+
+@inline
+def can_tap(rules: Rules, phase: int, y: int) -> bool:
+    return (y >= rules.numbers[0]["highest_tap"]) & (phase >= rules.numbers[0]["ready_phase"])
 
 
 @inline
 def next_phase(rules: Rules, phase: int, y: int, tap: bool) -> int:
-    tapped = tap & (y >= rules.numbers[0]["highest_tap"])
+    tapped = tap & can_tap(rules, phase, y)
     # A product, not a branch: no processor can predict when a bird will tap.
     return rules.following[phase] * np.uint32(not tapped)
 
@@ -114,12 +152,12 @@ def pixel_row(y: int) -> int:
 
 
 @inline
-def fate_at(rules: Rules, y: int, pipe_x: int, top: int) -> int:
+def fate_at(rules: Rules, y: int, pipe_x: int, top: int, shape: int) -> int:
     numbers, hits = rules.numbers[0], rules.hits
     column = pipe_x - numbers["hits_left"]
-    if 0 <= column < hits.shape[0]:
-        row = min(max(pixel_row(y) - top - numbers["hits_top"], 0), hits.shape[1] - 1)
-        if hits[column, row]:
+    if 0 <= column < hits.shape[1]:
+        row = min(max(pixel_row(y) - top - numbers["hits_top"], 0), hits.shape[2] - 1)
+        if hits[shape, column, row]:
             return HIT_PIPE
     if y > numbers["lowest"]:
         return HIT_GROUND
@@ -129,9 +167,9 @@ def fate_at(rules: Rules, y: int, pipe_x: int, top: int) -> int:
 @inline
 def _take_next_pipe(rules: Rules, bird: Record) -> None:
     bird["pipe"] += 1
-    bird["x"], bird["top"] = bird["next_x"], bird["next_top"]
+    bird["x"], bird["top"], bird["shape"] = bird["next_x"], bird["next_top"], bird["next_shape"]
     bird["next_x"] += spacing_after(rules, bird["pipe"])
-    bird["next_top"] = gap_top(rules, bird["seed"], bird["pipe"] + 1)
+    bird["next_shape"], bird["next_top"] = obstacle(rules, choice_of(rules, bird, bird["pipe"] + 1))
 
 
 @inline
@@ -141,16 +179,15 @@ def reset(rules: Rules, state: Array, seed: np.uint64) -> None:
     bird["y"], bird["phase"] = numbers["start_y"], numbers["start_phase"]
     bird["pipe"] = -1
     bird["next_x"] = bird["unscored_x"] = numbers["first_x"]
-    bird["next_top"] = gap_top(rules, seed, 0)
+    bird["next_shape"], bird["next_top"] = obstacle(rules, choice_of(rules, bird, 0))
     _take_next_pipe(rules, bird)
 
 
 @inline
-def step(
-    rules: Rules, state: Array, scratch: Any, actions: Array, rewards: Array, alive: Array
-) -> bool:
-    bird, numbers = state[0], rules.numbers[0]
-    phase = next_phase(rules, bird["phase"], bird["y"], actions[0, 0] != 0.0)
+def fly(rules: Rules, bird: Record, tap: bool, rewards: Array, alive: Array) -> bool:
+    """Play one frame, on which a tap lands or does not."""
+    numbers = rules.numbers[0]
+    phase = next_phase(rules, bird["phase"], bird["y"], tap)
     bird["last_tap"] += (bird["frame"] - bird["last_tap"]) * (phase == 0)
     bird["phase"] = phase
     bird["y"] += rules.moves[phase]
@@ -167,10 +204,42 @@ def step(
     if bird["x"] < numbers["hits_left"]:
         _take_next_pipe(rules, bird)
 
-    fate = fate_at(rules, bird["y"], bird["x"], bird["top"])
+    fate = fate_at(rules, bird["y"], bird["x"], bird["top"], bird["shape"])
     if fate != FLYING:
         bird["fate"] = fate
         alive[0] = False
         reward += numbers["hit_reward"]
     rewards[0] = reward
     return fate != FLYING
+
+
+@inline
+def step(
+    rules: Rules, state: Array, scratch: Any, actions: Array, rewards: Array, alive: Array
+) -> bool:
+    return fly(rules, state[0], actions[0, 0] != 0.0, rewards, alive)
+
+
+@inline
+def tap_on_its_way(bird: Record, actions: Array) -> bool:
+    """Only one tap is on its way at a time: another, before it lands, is ignored."""
+    return bird["waited"] > 0 or actions[0, 0] != 0.0
+
+
+@inline
+def due_by_chance(rules: Rules, bird: Record) -> bool:
+    """Whether the tap on its way lands now, if every delay is equally likely."""
+    left = rules.numbers[0]["lateness"] - bird["waited"]
+    return rng.scale(rng.derive(~bird["seed"], bird["frame"]), left + 1) == 0
+
+
+@inline
+def late_step(
+    rules: Rules, state: Array, scratch: Any, actions: Array, rewards: Array, alive: Array
+) -> bool:
+    """`step` for rules with `lateness`."""
+    bird, lands = state[0], False
+    if tap_on_its_way(bird, actions):
+        lands = due_by_chance(rules, bird)
+        bird["waited"] = 0 if lands else bird["waited"] + 1
+    return fly(rules, bird, lands, rewards, alive)

@@ -1,8 +1,9 @@
 """Flappy's settings and presets, in pixels. y points down; positions are top-left corners."""
 
+import math
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from botcade.core.game import Settings
 
@@ -10,6 +11,46 @@ Length = Annotated[int, Field(ge=1, le=4000)]
 Place = Annotated[int, Field(ge=-4000, le=8000)]
 Speed = Annotated[float, Field(ge=-200, le=200)]
 Word = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
+Slant = Annotated[int, Field(ge=-1000, le=1000)]
+Coordinate = Annotated[float, Field(ge=-4000, le=4000)]
+Corners = tuple[tuple[Coordinate, Coordinate], ...]
+
+MOST_LATENESS = 60
+
+
+def _simple(corners: Corners) -> Corners:
+    import shapely
+
+    polygon = shapely.Polygon(corners)
+    if not polygon.is_valid:
+        raise ValueError(
+            "a polygon must enclose an area and not cross itself; list its corners in order "
+            f"({shapely.is_valid_reason(polygon)})"
+        )
+    return corners
+
+
+Polygon = Annotated[Corners, Field(min_length=3, max_length=1000), AfterValidator(_simple)]
+
+
+class Obstacle(Settings):
+    """A pair of pipes or, if any are given, polygons. x runs from 0 to `pipe_width`."""
+
+    slant: Slant = 0
+    upper: Annotated[tuple[Polygon, ...], Field(max_length=32)] = ()  # y from the gap's top
+    lower: Annotated[tuple[Polygon, ...], Field(max_length=32)] = ()  # y from the gap's bottom
+
+    @property
+    def is_pipes(self) -> bool:
+        return not (self.upper or self.lower)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keys_in_any_case(cls, values: Any) -> Any:
+        if isinstance(values, dict):
+            lowered = {str(key).lower(): value for key, value in values.items()}
+            return lowered if len(lowered) == len(values) else values
+        return values
 
 
 class FlappySettings(Settings):
@@ -22,8 +63,8 @@ class FlappySettings(Settings):
         "dies", description="dies or no_tap"
     )
 
-    bird: Annotated[Literal["mask", "box"], Word] = Field(
-        "mask", description="what collides: mask (the drawn pixels) or box"
+    bird: Annotated[Literal["mask", "box", "round"], Word] = Field(
+        "mask", description="what collides: mask (the drawn pixels), box or round"
     )
     bird_width: Annotated[Length, Field(ge=2, le=256)] = 68
     bird_height: Annotated[Length, Field(ge=2, le=256)] = 48
@@ -38,6 +79,12 @@ class FlappySettings(Settings):
     start_speed: Speed = 0
     gravity: Annotated[float, Field(ge=0, le=200)] = Field(3, description="pixels a frame squared")
     max_fall: Annotated[Speed, Field(gt=0)] = Field(14, description="pixels a frame")
+    max_tap_rate: Annotated[float, Field(ge=0, le=1000)] = Field(
+        0, description="taps a second; a tap that comes sooner is ignored. 0 is no limit"
+    )
+    lateness: Annotated[int, Field(ge=0, le=MOST_LATENESS)] = Field(
+        0, description="each tap lands up to this many frames late"
+    )
 
     gap: Length = Field(220, description="height of the opening in a pipe")
     gap_edge: Annotated[Literal["top", "bottom"], Word] = Field(
@@ -49,6 +96,13 @@ class FlappySettings(Settings):
     pipe_width: Annotated[Length, Field(le=1000)] = 104
     pipe_lip: Annotated[int, Field(ge=0, le=100)] = Field(
         4, description="how far the rim sticks out on each side of the shaft"
+    )
+    slant: Slant = Field(0, description="how much higher the gap ends than it begins")
+    obstacles: Annotated[tuple[Obstacle, ...], Field(max_length=8)] = Field(
+        (), description="shapes to draw from, each with a slant, or upper and lower polygons"
+    )
+    course: Annotated[Literal["random", "adversary"], Word] = Field(
+        "random", description="what picks each obstacle and each tap's lateness: random, adversary"
     )
     pipe_speed: Annotated[int, Field(ge=1, le=100)] = Field(4, description="pixels a frame")
     first_pipe_x: Place = 600
@@ -63,6 +117,18 @@ class FlappySettings(Settings):
     frame_reward: float = 0.2
     pipe_reward: float = 4
     hit_reward: float = -1
+
+    human_error_ms: Annotated[float, Field(ge=0, le=1000)] = Field(
+        45, description="standard deviation of the `human` bot's timing"
+    )
+
+    @property
+    def shapes(self) -> tuple[Obstacle, ...]:
+        return self.obstacles or (Obstacle(slant=self.slant),)
+
+    def frames_between(self, taps_a_second: float) -> int:
+        """The fewest frames from one tap to the next at this rate."""
+        return max(1, math.ceil(round(self.fps / taps_a_second, 6))) if taps_a_second else 1
 
     @model_validator(mode="before")
     @classmethod
@@ -87,6 +153,16 @@ class FlappySettings(Settings):
             raise ValueError("the bird must start between ceiling and ground; change bird_y")
         if self.first_pipe_x <= max(self.bird_x + self.bird_width, self.score_x):
             raise ValueError("first_pipe_x must be to the right of the bird and of score_x")
+        if 0 < self.max_tap_rate < 0.5:
+            raise ValueError("max_tap_rate must be at least 0.5, or 0 for no limit")
+        if self.slant and self.obstacles:
+            raise ValueError("with obstacles, give each its own slant")
+        for shape in self.obstacles:
+            if shape.slant and not shape.is_pipes:
+                raise ValueError("an obstacle has either a slant or polygons, not both")
+            corners = [corner for polygon in shape.upper + shape.lower for corner in polygon]
+            if any(not 0 <= x <= self.pipe_width for x, _ in corners):
+                raise ValueError(f"a polygon's x must be from 0 to pipe_width ({self.pipe_width})")
         return self
 
 
