@@ -5,17 +5,20 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from botcade.api.bots import find_bot
 from botcade.api.registry import assemble
 from botcade.api.runs import Recipe
 from botcade.core import rng
-from botcade.core.bot import Interface
+from botcade.core.bot import Bot, Interface
 from botcade.core.documents import validate
 from botcade.core.errors import InputError
 from botcade.core.files import PathLike
 from botcade.core.game import Game
 from botcade.core.settings import read_toml
+from botcade.learn.dense import DenseNetwork
 from botcade.learn.learner import Learner
 from botcade.learn.methods import learner_type
+from botcade.learn.tuner import Tuner
 from botcade.neat.config_file import read_config
 
 ConfigSpec = PathLike | Mapping[str, Any] | None
@@ -36,6 +39,8 @@ def write_recipe(
         given = read_config(config)
     else:
         given = read_toml(config)
+    if isinstance(given.get("start"), str | os.PathLike | Bot):
+        given = _starting_from_bot(game, given, config)
     options = {**game.training.options.get(method, {}), **given}
     # A config made for another program says which observation it wants by its size.
     sizes = {str(sight.size): name for name, sight in reversed(list(game.observations.items()))}
@@ -53,6 +58,20 @@ def write_recipe(
         "seed": seed,
     }
     return validate(Recipe, values, config_source(config))
+
+
+def _starting_from_bot(game: Game, given: dict[str, Any], config: ConfigSpec) -> dict[str, Any]:
+    """The options with the bot's numbers and shape for its name, so a resume needs no file."""
+    start = given["start"]
+    if isinstance(config, str | os.PathLike) and (Path(config).parent / start).exists():
+        start = Path(config).parent / start
+    saved = find_bot(game, start).saved
+    if saved is None or "parameters" not in saved.brain:
+        raise InputError(
+            f"{config_source(config)}: start must be a network of fixed topology, such as ga trains"
+        )
+    shape = {key: value for key, value in saved.brain.items() if key != "parameters"}
+    return shape | {"observation": saved.observation} | given | {"start": saved.brain["parameters"]}
 
 
 def _storable(value: Any) -> Any:
@@ -74,4 +93,8 @@ def learner_of(game: Game, recipe: Recipe, source: str) -> Learner:
     features = tuple(game.observation(recipe.observation).features)
     interface = Interface(recipe.observation, features, game.actions)
     seed = int(rng.seeds(recipe.seed, rng.Stream.LEARNER, 1)[0])
-    return learner_type(recipe.method)(interface, recipe.options, seed, source)
+    kind, extras = learner_type(recipe.method), {}
+    if Tuner in getattr(kind, "__mro__", ()):
+        policy = game.policies.get(recipe.observation, DenseNetwork)
+        extras = {"policy": policy, "players": game.players}
+    return kind(interface, recipe.options, seed, source, **extras)

@@ -98,6 +98,7 @@ def train(
     """Train until a champion passes the game's exam, or for `generations` in all.
 
     `config` holds the method's options: a mapping, a TOML file or, for NEAT, a neat-python config.
+    For `ga`, `cma` and `live` its `start` is a parameter vector, or a bot to go on from.
     `resume` goes on with the run in `out`, or the game's latest, and ends exactly as an unbroken
     run would; its options need not be given again. `game_options` are those of `make_game`.
     """
@@ -117,7 +118,7 @@ def train(
             if folder and (folder / runs.CHECKPOINT).exists():
                 run = _resumed(kind, folder, choices, game_options)
             else:
-                run = _begun(kind, folder or out, choices, game_options)
+                run = _begun(kind, folder or out, choices, game_options, watch)
             run.generations = generations or run.generations
             run.trainer.workers = pool
             run.save()
@@ -142,11 +143,18 @@ def train(
 
 
 def _begun(
-    kind: type[Game], out: PathLike | None, choices: dict[str, Any], game_options: dict[str, Any]
+    kind: type[Game],
+    out: PathLike | None,
+    choices: dict[str, Any],
+    game_options: dict[str, Any],
+    watched: bool,
 ) -> _Run:
     game = make_game(kind, **game_options)
     seed = rng.check_seed(0 if choices["seed"] is None else choices["seed"])
-    recipe = write_recipe(game, choices["method"], choices["config"], choices["observation"], seed)
+    method = choices["method"]
+    if watched and method is None and choices["config"] is None:
+        method = game.training.watched_method
+    recipe = write_recipe(game, method, choices["config"], choices["observation"], seed)
     trainer = Trainer(game, learner_of(game, recipe, config_source(choices["config"])), seed)
     return _Run(runs.new_folder(game.name, out), recipe, trainer, game.training.generations)
 

@@ -50,7 +50,10 @@ def training_report(
         cards.append(Card("Species", embedded_figure(plots.species_figure(sizes))))
     cards.append(Card("Game settings", table=recipe.settings))
     choices = recipe.model_dump(include={"method", "observation", "seed"})
-    cards.append(Card("Training settings", table=choices | recipe.options))
+    choices |= recipe.options
+    if choices.get("start"):
+        choices["start"] = f"{len(choices['start']):,} given parameters"
+    cards.append(Card("Training settings", table=choices))
 
     figures = {"generations": f"{len(history):,}", "steps": f"{history[-1].steps:,}"}
     figures |= {

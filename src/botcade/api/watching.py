@@ -150,16 +150,21 @@ def _free_name(path: Path) -> Path:
 def training_window(title: str) -> Iterator[Callable[[Trainer], None]]:
     """Yield a function that shows a generation. Once the window is closed, training goes on."""
     with Window(f"botcade: training {title} (Enter skips a generation)") as window:
+        last: Stage | None = None
 
         def show(trainer: Trainer) -> None:
-            if window.closed:
+            nonlocal last
+            generation = len(trainer.progress.history)
+            # A crowd needs hundreds of generations, so it is seen at 1, 2, 4, 8 and so on.
+            if window.closed or (trainer.game.players > 1 and (generation + 1).bit_count() > 1):
                 return
-            generation, seed = len(trainer.progress.history), int(trainer.training_seeds()[0])
+            seed = int(trainer.training_seeds()[0])
             game = trainer.game.for_episode(generation * trainer.game.training.episodes, seed)
             flock = trainer.learner.ask()
-            stage = Stage(
-                game, {"generation": flock}, seed, flock.brains if game.players == 1 else 1
-            )
+            # The same view goes on, so that what it plots spans the generations.
+            view = last.view if last and last.game is game else None
+            count = flock.brains if game.players == 1 else 1
+            last = stage = Stage(game, {"generation": flock}, seed, count, reused_view=view)
             stage.captions["Generation"] = str(generation + 1)
             stage.max_steps = min(
                 trainer.progress.episode_steps, GENERATION_SECONDS * stage.view.fps

@@ -13,28 +13,21 @@ from botcade.cli.output import metrics_line, number, print_json
 if TYPE_CHECKING:
     from botcade.learn.learner import Generation
 
-_COLUMNS = ("generation", "best", "mean", "s.d.", "species", "exam passed", "steps")
-
 
 def _print_generation(row: "Generation", with_header: bool) -> None:
+    values = {"generation": row.generation, "best": row.best, "mean": row.mean, "s.d.": row.stdev}
+    if row.species:
+        values["species"] = len(row.species)
+    values |= {"exam passed": row.exam_passed, "exam reward": row.exam_reward, "steps": row.steps}
     if with_header:
-        print("".join(f"{name:>12}" for name in _COLUMNS))
-    values = (
-        row.generation,
-        row.best,
-        row.mean,
-        row.stdev,
-        len(row.species),
-        row.exam_passed,
-        row.steps,
-    )
-    print("".join(f" {number(value):>11}" for value in values), flush=True)
+        print("".join(f"{name:>12}" for name in values))
+    print("".join(f" {number(value):>11}" for value in values.values()), flush=True)
 
 
 def command(
     game: options.Game,
     method: Annotated[
-        str | None, Option(metavar="NAME", help="neat, ga, cma, mimic or hybrid.")
+        str | None, Option(metavar="NAME", help="neat, ga, live, cma, mimic or hybrid.")
     ] = None,
     config: Annotated[
         str | None, Option(metavar="FILE", help="A neat-python config, or a TOML file of options.")

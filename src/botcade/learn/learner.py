@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from botcade.core.bot import Bot
 from botcade.core.types import Array
@@ -30,6 +30,14 @@ class Learner(Protocol):
         """Check and take what `snapshot` gave."""
 
 
+@runtime_checkable
+class LiveCrowd(Protocol):
+    """A learner whose candidates share one episode, a brain for each player, and breed in it."""
+
+    def player_rewards(self) -> Array:
+        """Each player's score, once the bot from `ask` has played."""
+
+
 @dataclass(frozen=True)
 class Generation:
     """How one generation did."""
@@ -40,6 +48,6 @@ class Generation:
     stdev: float
     episode_steps: int  # where its episodes were cut off
     steps: int  # player-steps since training began, exams included
-    exam_passed: int  # unseen episodes that its champion played before it failed one
+    exam_passed: int  # unseen episodes that the last champion examined played before failing one
     exam_reward: float
     species: dict[int, int] = field(default_factory=dict)

@@ -9,9 +9,13 @@ from botcade.learn.learner import Learner
 
 METHODS = {
     "neat": "botcade.learn.neat:NeatLearner",
+    "ga": "botcade.learn.ga:GeneticLearner",
+    "cma": "botcade.learn.cma:CmaLearner",
+    "live": "botcade.learn.live:LiveLearner",
 }
 BOT_KINDS = {
     "neat": "botcade.neat.brain:load_bot",
+    "dense": "botcade.learn.dense:DenseNetwork.load",
 }
 
 

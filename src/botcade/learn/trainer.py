@@ -1,5 +1,6 @@
 """The training loop: score a generation, examine its champion on unseen episodes, breed."""
 
+from collections.abc import Mapping
 from typing import Annotated
 
 import numpy as np
@@ -13,7 +14,7 @@ from botcade.core.game import Game
 from botcade.core.rollout import Outcome, rollout
 from botcade.core.types import Array
 from botcade.core.workers import ALONE, Workers
-from botcade.learn.learner import Generation, Learner
+from botcade.learn.learner import Generation, Learner, LiveCrowd
 
 # An exam is sat in rounds that grow by this factor, so that a weak champion costs little.
 FIRST_ROUND, ROUND_GROWTH = 4, 4
@@ -35,7 +36,11 @@ class Trainer:
     def __init__(self, game: Game, learner: Learner, seed: int, workers: Workers = ALONE) -> None:
         self.game, self.learner, self.seed, self.workers = game, learner, seed, workers
         self.progress = Progress(episode_steps=game.training.first_steps or game.max_steps)
-        self._drills = [game.with_settings(**game.training.drill)] if game.training.drill else []
+        drill = game.training.drill
+        drills = [drill] if isinstance(drill, Mapping) else drill
+        self._drills = [game.with_settings(**changes) for changes in drills if changes]
+        practice = game.training.practice
+        self._practice = game.with_settings(**practice) if practice else game
 
     def training_seeds(self) -> Array:
         """This generation's episodes: the same for all its candidates, and never used again."""
@@ -45,20 +50,29 @@ class Trainer:
     def step(self) -> Generation:
         """Run one generation."""
         game, progress = self.game, self.progress
-        outcome = self._play(self.learner.ask())
-        fitness = outcome.metrics["reward"].mean(axis=1)
+        if isinstance(self.learner, LiveCrowd):
+            outcome = self._play_live(self.learner.ask())
+            fitness = self.learner.player_rewards()
+        else:
+            outcome = self._play(self.learner.ask())
+            fitness = outcome.metrics["reward"].mean(axis=1)
         if not np.isfinite(fitness).all():
             raise InputError(f"{game.name} gave a reward that is NaN or infinite; check its step")
         progress.steps += outcome.steps
 
-        best = int(fitness.argmax())
-        champion = self.learner.candidate(best)
+        best, number = int(fitness.argmax()), len(progress.history) + 1
         succeeded = game.succeeded(outcome.metrics)
-        marks = self._examine(champion, can_fail=succeeded is not None)
-        if progress.champion is None or marks > progress.champion_marks:
-            progress.champion, progress.champion_marks = champion.saved, marks
+        every = game.training.exam_every
+        # Powers of two at first, so that a short run's champion is not its first generation's.
+        if number % every == 0 or (number < every and number.bit_count() == 1):
+            champion = self.learner.candidate(best)
+            marks = self._examine(champion, can_fail=succeeded is not None)
+            if progress.champion is None or marks > progress.champion_marks:
+                progress.champion, progress.champion_marks = champion.saved, marks
+        else:
+            marks = progress.history[-1].exam_passed, progress.history[-1].exam_reward
         record = Generation(
-            generation=len(progress.history) + 1,
+            generation=number,
             best=float(fitness[best]),
             mean=float(fitness.mean()),
             stdev=float(fitness.std()),
@@ -71,24 +85,36 @@ class Trainer:
         progress.history.append(record)
 
         progress.solved = marks[0] == game.training.exam_episodes
-        if succeeded is not None and succeeded[best].all():
+        if succeeded is not None and succeeded[best if len(succeeded) > 1 else 0].all():
             # Episodes this short no longer tell a good candidate from a perfect one.
             progress.episode_steps = min(2 * progress.episode_steps, game.max_steps)
         self.learner.tell(fitness)
         return record
 
+    def _play_live(self, crowd: Bot) -> Outcome:
+        """One episode, here and not on a worker, as playing it changes the learner."""
+        return rollout(
+            self.game,
+            crowd,
+            self.training_seeds()[:1],
+            max_steps=self.progress.episode_steps,
+            first_episode=len(self.progress.history) * self.game.training.episodes,
+        )
+
     def _play(self, candidates: Bot) -> Outcome:
+        steps = self.progress.episode_steps
+        practice_steps = max(1, steps * self._practice.max_steps // self.game.max_steps)
         outcomes = [
             rollout(
                 game,
                 candidates,
                 self.training_seeds(),
                 each_brain=True,
-                max_steps=self.progress.episode_steps,
+                max_steps=practice_steps if game is self._practice else steps,
                 first_episode=len(self.progress.history) * game.training.episodes,
                 workers=self.workers,
             )
-            for game in (self.game, *self._drills)
+            for game in (self._practice, *self._drills)
         ]
         metrics = {
             name: np.hstack([outcome.metrics[name] for outcome in outcomes])
@@ -99,7 +125,10 @@ class Trainer:
     def _examine(self, champion: Bot, can_fail: bool) -> tuple[int, float]:
         """Its marks: the episodes in the rounds that it never failed, and its last mean reward."""
         total = self.game.training.exam_episodes
-        passed, size = 0, FIRST_ROUND if can_fail else total
+        if not can_fail:
+            games = (self.game, *self._drills)
+            return 0, sum(self._sit(game, champion, 0, total)[1] for game in games) / len(games)
+        passed, size = 0, FIRST_ROUND
         while True:
             count = min(size, total - passed)
             perfect, reward = self._sit(self.game, champion, passed, count)
