@@ -1,0 +1,1 @@
+"""A swarm of UFOs that learn to keep flying without running into each other."""

@@ -1,0 +1,220 @@
+"""The swarm's rules. A step: move or be reborn, find neighbours, then count, drain and die.
+
+A UFO that dies is not alive after that step. It is reborn a step later, or as soon after that as
+a clear spot is found. Every UFO has a goal; only the aim `goals` rewards going there.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from botcade.core import rng
+from botcade.core.jit import allocating, helper, inline
+from botcade.core.types import Array, Record
+from botcade.games.swarm.grid import Grid, claim, find_neighbours, forget_claims, new_grid
+from botcade.games.swarm.settings import ELBOW_ROOM, SwarmSettings
+from botcade.games.swarm.ufos import DEAD, FLYING, HATCHING
+
+FULL_ENERGY = 100.0
+ANCHOR_SECONDS = 2  # speed is the net displacement over this long, so vibrating counts for nothing
+BIRTH_TRIES = 4  # spots tried in a step
+
+
+class Rules(NamedTuple):
+    width: float
+    height: float
+    margin: float
+    touch: float  # the distance between centres
+    sight: float
+    stride: float  # pixels in a step at top speed
+    clearance: float  # around the spot of a birth
+    drain: float  # a step
+    per_pixel: float  # reward
+    cruise: float  # the furthest from its anchor that a roaming UFO is paid to go
+    contact_cost: float
+    energy_cost: float
+    death_cost: float
+    stubborn: float
+    columns: int  # of the lattice on which the crowd starts
+    rows: int
+    anchor_steps: int
+    each_axis: bool
+    mortal: bool
+    roaming: bool
+
+
+def make_rules(settings: SwarmSettings) -> Rules:
+    most_columns, most_rows = settings.room()
+    columns = round(math.sqrt(settings.count * most_columns / most_rows))
+    columns = min(max(columns, math.ceil(settings.count / most_rows)), most_columns, settings.count)
+    touch, stride = 2.0 * settings.radius, settings.speed / settings.fps
+    return Rules(
+        width=float(settings.width),
+        height=float(settings.height),
+        margin=float(settings.margin),
+        touch=touch,
+        sight=float(settings.sight),
+        stride=stride,
+        clearance=1.5 * touch + math.sqrt(2) * stride,
+        drain=settings.drain / settings.fps,
+        per_pixel=1 / settings.speed,
+        cruise=settings.cruise * settings.speed * ANCHOR_SECONDS,
+        contact_cost=float(settings.contact_cost),
+        energy_cost=float(settings.energy_cost),
+        death_cost=float(settings.death_cost),
+        stubborn=float(settings.stubborn),
+        columns=columns,
+        rows=math.ceil(settings.count / columns),
+        anchor_steps=ANCHOR_SECONDS * settings.fps,
+        each_axis=settings.speed_limit == "each_axis",
+        mortal=settings.mortal,
+        roaming=settings.aim == "roam",
+    )
+
+
+@inline
+def length(x: float, y: float) -> float:
+    return math.sqrt(x * x + y * y)
+
+
+@inline
+def _pick_goal(rules: Rules, ufo: Record, margin: float) -> None:
+    ufo["goal_x"] = margin + (rules.width - 2 * margin) * rng.uniform(ufo["rng"])
+    ufo["goal_y"] = margin + (rules.height - 2 * margin) * rng.uniform(ufo["rng"])
+
+
+@helper
+def _hatch(rules: Rules, ufo: Record, x: float, y: float) -> None:
+    ufo["x"] = ufo["last_x"] = ufo["anchor_x"] = x
+    ufo["y"] = ufo["last_y"] = ufo["anchor_y"] = y
+    ufo["vx"] = ufo["vy"] = 0.0
+    ufo["status"], ufo["energy"] = FLYING, FULL_ENERGY
+    _pick_goal(rules, ufo, rules.margin)
+
+
+@allocating
+def reset(rules: Rules, state: Array, seed: np.uint64) -> None:
+    """Start on a jittered lattice, with any spare places left empty at random."""
+    pitch_x = (rules.width - 2 * rules.margin) / rules.columns
+    pitch_y = (rules.height - 2 * rules.margin) / rules.rows
+    least, places, place = ELBOW_ROOM * rules.touch, rules.columns * rules.rows, 0
+    for index in range(len(state)):
+        ufo = state[index]
+        ufo["rng"][0] = rng.derive(seed, index)
+        while rng.uniform(ufo["rng"]) * (places - place) >= len(state) - index:
+            place += 1
+        row, column = place // rules.columns, place % rules.columns
+        x = (column + 0.5) * pitch_x + (pitch_x - least) * (rng.uniform(ufo["rng"]) - 0.5)
+        y = (row + 0.5) * pitch_y + (pitch_y - least) * (rng.uniform(ufo["rng"]) - 0.5)
+        _hatch(rules, ufo, rules.margin + x, rules.margin + y)
+        ufo["stubborn"] = int((index + 1) * rules.stubborn) - int(index * rules.stubborn)
+        place += 1
+    grid = new_grid(len(state), rules.width, rules.height, rules.sight)
+    find_neighbours(state, grid, rules.sight, rules.touch)
+
+
+@inline
+def _move_anchor(ufo: Record) -> None:
+    ufo["travelled"] += length(ufo["x"] - ufo["anchor_x"], ufo["y"] - ufo["anchor_y"])
+    ufo["anchor_x"], ufo["anchor_y"], ufo["anchor_steps"] = ufo["x"], ufo["y"], 0
+
+
+@inline
+def _within_one(value: float) -> float:
+    """NaN becomes 0, so that no bot can make a position NaN."""
+    return min(max(value, -1.0), 1.0) if value == value else 0.0
+
+
+@inline
+def _standing(rules: Rules, ufo: Record, x: float, y: float) -> float:
+    """How good a place this is for a UFO to be, in pixels."""
+    if rules.roaming:
+        return min(length(x - ufo["anchor_x"], y - ufo["anchor_y"]), rules.cruise)
+    return -length(x - ufo["goal_x"], y - ufo["goal_y"])
+
+
+@inline
+def _fly(rules: Rules, ufo: Record, vx: float, vy: float) -> float:
+    """Move a UFO, and return the pixels that it gained towards its aim."""
+    last_x, last_y = ufo["x"], ufo["y"]
+    if ufo["stubborn"]:
+        vx, vy = ufo["goal_x"] - last_x, ufo["goal_y"] - last_y
+        scale = 1 / max(length(vx, vy), rules.stride)
+    else:
+        vx, vy = _within_one(vx), _within_one(vy)
+        scale = 1.0 if rules.each_axis else 1 / max(length(vx, vy), 1.0)
+    x, y = last_x + vx * scale * rules.stride, last_y + vy * scale * rules.stride
+    if not rules.mortal:
+        x = min(max(x, rules.margin), rules.width - rules.margin)
+        y = min(max(y, rules.margin), rules.height - rules.margin)
+    ufo["x"], ufo["y"], ufo["last_x"], ufo["last_y"] = x, y, last_x, last_y
+    ufo["vx"], ufo["vy"] = (x - last_x) * (1 / rules.stride), (y - last_y) * (1 / rules.stride)
+
+    gained = _standing(rules, ufo, x, y) - _standing(rules, ufo, last_x, last_y)
+    if (x - ufo["goal_x"]) ** 2 + (y - ufo["goal_y"]) ** 2 < (rules.touch / 2) ** 2:
+        ufo["goals"] += 1
+        _pick_goal(rules, ufo, rules.margin)
+    ufo["flown"] += 1
+    ufo["anchor_steps"] += 1
+    if ufo["anchor_steps"] == rules.anchor_steps:
+        _move_anchor(ufo)
+    return gained
+
+
+@inline
+def _suffer(rules: Rules, ufo: Record) -> float:
+    """Drain a flying UFO, kill it if it is spent or at a wall, and return the reward lost."""
+    drained = min(ufo["energy"], ufo["touching"] * rules.drain)
+    ufo["energy"] -= drained
+    to_wall = min(min(ufo["x"], rules.width - ufo["x"]), min(ufo["y"], rules.height - ufo["y"]))
+    if ufo["energy"] > 1e-9 and to_wall >= rules.margin:
+        return drained * rules.energy_cost
+    ufo["status"] = DEAD
+    ufo["deaths"] += 1
+    _move_anchor(ufo)
+    return drained * rules.energy_cost + rules.death_cost
+
+
+@helper
+def _find_birthplaces(rules: Rules, state: Array, grid: Grid) -> None:
+    forget_claims(grid)
+    for index in range(len(state)):
+        ufo = state[index]
+        for _ in range(BIRTH_TRIES * (ufo["status"] == DEAD)):
+            _pick_goal(rules, ufo, rules.margin + rules.touch / 2)
+            if claim(grid, ufo["goal_x"], ufo["goal_y"], rules.clearance):
+                ufo["status"] = HATCHING
+                break
+
+
+@helper
+def step(
+    rules: Rules, state: Array, scratch: Grid, actions: Array, rewards: Array, alive: Array
+) -> bool:
+    for index in range(len(state)):
+        ufo = state[index]
+        if ufo["status"] == FLYING:
+            gained = _fly(rules, ufo, actions[index, 0], actions[index, 1])
+            rewards[index] = gained * rules.per_pixel
+        else:
+            rewards[index] = 0.0
+            ufo["grounded"] += 1
+            if ufo["status"] == HATCHING:
+                _hatch(rules, ufo, ufo["goal_x"], ufo["goal_y"])
+
+    find_neighbours(state, scratch, rules.sight, rules.touch)
+
+    any_dead = False
+    for index in range(len(state)):
+        ufo = state[index]
+        ufo["contacts"] += ufo["bumps"]
+        lost = ufo["bumps"] * rules.contact_cost
+        if rules.mortal and ufo["status"] == FLYING:
+            lost += _suffer(rules, ufo)
+        rewards[index] = 0.0 if ufo["stubborn"] else rewards[index] - lost
+        alive[index] = ufo["status"] == FLYING
+        any_dead |= ufo["status"] == DEAD
+    if any_dead:
+        _find_birthplaces(rules, state, scratch)
+    return False
