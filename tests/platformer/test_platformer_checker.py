@@ -12,7 +12,7 @@ from botcade.core.bot import random_bot
 from botcade.games.platformer import reach, search
 from botcade.games.platformer.generator import generate
 from botcade.games.platformer.rules import terrain as t
-from botcade.games.platformer.rules.state import WON, worlds
+from botcade.games.platformer.rules.state import RIGHT, WON, players, worlds
 from botcade.show.view import Controls
 
 from support import ROOT, outside_data, run_python
@@ -64,6 +64,7 @@ def test_plain_walls_and_pits_are_proved_impassable(level, cause, mode):
         course(pit=10),
         course(pit=11),
         course(wall=7, hidden=(28, 10)),
+        course(wall=10, hidden=(27, 10), **{"1": (29, 6)}),
         course(wall=5, k=(27, 13)),
         course(wall=6, K=(27, 13)),
         course(pit=14, B=(25, 13)),
@@ -88,6 +89,18 @@ def test_bricks_stop_only_those_who_cannot_break_them():
     assert botcade.check("platformer", rows, mode=1).verdict == "winnable"
 
 
+@pytest.mark.parametrize(("column", "slips"), [(16, True), (17, False)])
+def test_a_proof_says_when_it_sets_the_rounding_glitch_aside(column, slips):
+    level = np.roll(course(wall=9), column - 30, 1)
+    verdict = botcade.check("platformer", level)
+    assert (verdict.verdict, verdict.rounding_glitch) == ("unwinnable", slips)
+    assert ("glitch" in verdict.reason) == slips
+    state = verdict.game.first_state()
+    players(state)["x"] = np.nextafter(np.float32(16 * column - 4), np.float32(0))
+    search.follow(verdict.game.rules, state, np.full(30, RIGHT, np.uint8))
+    assert (players(state)["x"] > 16 * column) == slips
+
+
 def random_level(chance):
     """A small level, crowded with everything that could help the player past an obstacle."""
     height, width = chance.integers(5, 15), chance.integers(10, 30)
@@ -108,7 +121,7 @@ def test_no_win_is_found_and_no_step_is_taken_beyond_a_bound():
     chance, refuted = np.random.default_rng(0), 0
     for _ in range(1200):
         rules = t.make_rules(random_level(chance), int(chance.choice([0, 0, 1, 2])), 0)
-        if bound := reach.blocked(rules):
+        if bound := reach.blocked(rules, glitches=True):
             refuted += 1
             route = search.search(rules, search.first_state(rules), 30_000)
             assert not route.arrives and route.furthest // t.TILE <= bound.column
@@ -117,7 +130,7 @@ def test_no_win_is_found_and_no_step_is_taken_beyond_a_bound():
                 columns, rows = (trail // t.TILE).astype(int).T
                 inside = (rows >= 0) & (rows < rules.cells.shape[1])
                 assert bound.reached[columns[inside], rows[inside]].all()
-    assert refuted > 60
+    assert refuted > 40
 
 
 def test_no_generated_level_is_refuted():

@@ -11,7 +11,7 @@ import botcade
 from botcade.core.bot import PUPPET
 from botcade.games.platformer import search
 from botcade.games.platformer.rules import terrain as t
-from botcade.games.platformer.rules.state import RIGHT, others, players, worlds
+from botcade.games.platformer.rules.state import others, players, worlds
 
 TRACES = json.loads(lzma.decompress(Path(__file__).with_name("traces.json.xz").read_bytes()))
 KINDS = (
@@ -108,4 +108,3 @@ def test_a_win_earns_all_progress_and_the_whole_reward():
     metrics = match.metrics()
     assert metrics["won"][0] and metrics["progress"][0] == 1
     assert metrics["reward"][0] == pytest.approx(200, abs=3)
-    assert worlds(match.episodes.states)["buttons"][0] == RIGHT

@@ -77,15 +77,19 @@ def _won(game: "Platformer", route: search.Route) -> Verdict:
 
 
 def _lost(reason: str, cause: str, column: int, furthest: int, nodes: int) -> Verdict:
-    details = {"blocked_by": cause, "blocked_column": column}
+    details = {"blocked_by": cause, "blocked_column": column, "rounding_glitch": False}
     return Verdict("unwinnable", reason=reason, details=_searched(furthest, nodes) | details)
 
 
 def _refute(rules: t.Rules, furthest: int, nodes: int) -> Verdict | None:
     if bound := reach.blocked(rules):
         cause, column = _obstacle(rules, bound.reached)
-        reason = f"Nothing gets past the {cause} at column {column}."
-        return _lost(reason, cause, column, furthest, nodes)
+        glitch = reach.blocked(rules, glitches=True) is None
+        caveat = ", unless a rounding glitch lets the player slip into a wall" * glitch
+        reason = f"Nothing gets past the {cause} at column {column}{caveat}."
+        verdict = _lost(reason, cause, column, furthest, nodes)
+        verdict.details["rounding_glitch"] = glitch
+        return verdict
     # Two tiles of slack, for the start's half tile and for the nudges that walls give.
     ticks = rules.milliseconds / t.TICK_MS
     column = rules.start_column + int(ticks * TOP_SPEED / t.TILE) + 2

@@ -8,10 +8,14 @@ to be harmless, immortal, and everywhere that they could ever be.
 It leans on one fact of the rules: feet enter a new column, or a lower row, only at a tile that is
 not solid. Everything doubtful is granted:
 
-- A soft tile can be passed through, stood on, and jumped from inside. Soft are platforms, hidden
-  blocks, bricks once anything could break them, and the top row, into which a body can sink.
+- A soft tile can be passed through, stood on, and jumped from inside. Soft are hidden blocks,
+  bricks once anything could break them, and the top row, into which a body can sink.
 - A tall body whose head is stuck in a ceiling can jump up through it, so tall bodies that can
   jump may rise through anything.
+
+That fact has one exception, which the rules inherit. Next to a column whose number is a power of
+two there is an x, right to the last bit, from which being stopped by a wall rounds up and puts a
+body inside it. `blocked` grants this only when asked to.
 """
 
 import functools
@@ -30,6 +34,7 @@ from botcade.games.platformer.rules.motion import HALF_WIDTH, JOLT_SPEED
 
 ABOVE, BELOW = 12, 3  # rows added to the level: more than any body can rise, or fall and live
 NEVER = np.float32(np.inf)
+LEEWAY = 1.01  # pixels: feet that fall one short of a platform's top are lifted onto it
 SIGHT = 19  # columns from the player within which an enemy may wake
 ROUNDS = 12  # of letting in what has come within reach; after them, everything is let in
 
@@ -59,7 +64,7 @@ def _arc(pace: float, speeds: tuple[float, ...], drag: float, gravity: float, ro
     pixels = np.arange(0, pace * len(least), t.TILE) - (t.TILE + 2 * HALF_WIDTH)
     # A tick moves it across first, at the height where the tick before left it.
     ticks = np.maximum(0, np.ceil(pixels / (pace + 0.01)) - 1).astype(int)
-    return (least[ticks] - 0.01).astype(np.float32)
+    return (least[ticks] - LEEWAY).astype(np.float32)
 
 
 @kernel
@@ -119,7 +124,7 @@ class _Ground:
     Koopas leave shells in the tiles `stomped`.
     """
 
-    def __init__(self, rules: t.Rules, horizon: int, stomped: Array) -> None:
+    def __init__(self, rules: t.Rules, horizon: int, stomped: Array, glitches: bool) -> None:
         self.tiles = np.pad(t.tiles_of(rules), ((0, 0), (ABOVE, BELOW)))
         self.markers = np.pad(t.markers_of(rules), ((0, 0), (ABOVE, BELOW)))
         self.markers[horizon:] = 0
@@ -130,15 +135,18 @@ class _Ground:
         self.start = rules.start_column, rules.start_row + ABOVE
 
         self.solid = t.among(self.tiles, t.SOLID)
-        footing = t.among(self.tiles, t.CEILING | t.FLOOR)
+        floors = np.roll(t.among(self.tiles, t.CEILING | t.FLOOR), -1, 1)
         self.solid[:, ABOVE] = self.solid[self.start] = False
+        if glitches:
+            self.solid[1 << np.arange((len(self.solid) - 1).bit_length())] = False
         if self.tall or stomped.any():
             self.solid &= self.tiles != t.BRICK
-        footing[:, :-1] |= footing[:, 1:].copy()
         self.bottoms = np.broadcast_to(
-            t.TILE * np.arange(footing.shape[1], dtype=np.float32) + 15, footing.shape
+            t.TILE * np.arange(floors.shape[1], dtype=np.float32) + 15, floors.shape
         )
-        self.standing = self.at_rest(footing)
+        self.standing = self.at_rest(floors | t.among(self.tiles, t.CEILING))
+        # A body inside a platform lands there for one tick: enough for wings, but not for a jump.
+        self.perching = np.minimum(self.standing, self.at_rest(self.tiles == t.PLATFORM))
         self.koopa_top = self.walkers((kinds == t.GREEN_KOOPA) | (kinds == t.RED_KOOPA), tall=True)
         self.shell_top = self.shells(np.where(stomped, self.koopa_top, NEVER))
 
@@ -157,8 +165,13 @@ class _Ground:
         """The least y in each tile of enemies that start `where`, with and without their wings."""
         winged = self.at_rest(where & (self.markers > t.WINGED))
         hop = float(m.WALKER_SPEED), (float(m.HOP),), float(m.GLIDE_DRAG), float(m.WING_GRAVITY)
-        top = np.minimum(self.spread(winged, winged, *hop, pierces=tall), self.at_rest(where))
-        return self.spread(top, top, float(m.WALKER_SPEED), (0.0,), *_ENEMY_FALL)
+        top = np.minimum(
+            self.spread(winged, np.minimum(winged, self.perching), *hop, pierces=tall),
+            self.at_rest(where),
+        )
+        return self.spread(
+            top, np.minimum(top, self.perching), float(m.WALKER_SPEED), (0.0,), *_ENEMY_FALL
+        )
 
     def shells(self, koopas: Array) -> Array:
         """The same for the shells of `koopas`, which hop when they are made and when jolted."""
@@ -166,7 +179,7 @@ class _Ground:
         # A jolt catches a shell anywhere in the tile above the block, or a pixel lower.
         on_blocks = self.at_rest(np.roll(self.tiles >= t.BRICK, -1, 1))
         jolted = _widened(on_blocks, (0, 1)) + np.float32(jolt - t.TILE)
-        hop = np.minimum(koopas + np.float32(pop), jolted)
+        hop = np.minimum.reduce([koopas + np.float32(pop), jolted, self.perching])
         # It is granted the top of its hop at once, and for as long as the way up would take.
         return self.spread(koopas, hop, float(m.SHELL_SPEED), (0.0,) * 5, *_ENEMY_FALL)
 
@@ -199,7 +212,7 @@ def _reached(ground: _Ground) -> Array:
     return ground.spread(top, ground.bounces(), m.TOP_SPEED, _JUMP, *fall, pierces=ground.tall)
 
 
-def blocked(rules: t.Rules) -> Bound | None:
+def blocked(rules: t.Rules, glitches: bool = False) -> Bound | None:
     """A bound that stops short of the exit, if there is one.
 
     What lies out of sight of the bound is never woken or struck, and a koopa out of its reach
@@ -208,7 +221,7 @@ def blocked(rules: t.Rules) -> Bound | None:
     horizon = rules.start_column + SIGHT
     stomped = np.zeros((len(rules.cells), ABOVE + rules.cells.shape[1] + BELOW), bool)
     for turn in count(1):
-        ground = _Ground(rules, horizon, stomped)
+        ground = _Ground(rules, horizon, stomped, glitches)
         top = _reached(ground)
         column = int(np.flatnonzero((top < NEVER).any(1))[-1])
         if column >= rules.exit_column:

@@ -1,6 +1,7 @@
 """Levels drawn whole, each with its route or its blocking place, as a page or a picture."""
 
 import io
+import math
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from botcade.games.platformer.game import Platformer
 
 STRIP = 1000  # columns; a longer level is cut into strips, one below another
-PAGE_STRIP = 64  # the same on a page, whose width they fill
+PAGE_STRIP = 65  # the same on a page, whose width they fill
 GAP = 8  # pixels between strips, and between levels
 MOST_PIXELS = 100_000_000
 ROUTE, BLOCK, DOUBT = (255, 255, 255), (226, 48, 60), (255, 170, 30)
@@ -67,6 +68,7 @@ def picture(verdict: Verdict, strip: int = STRIP) -> pygame.Surface:
     if verdict.verdict == "winnable":
         buttons = np.packbits(verdict.complete().actions, axis=1, bitorder="little")[:, 0]
         trail, _ = search.follow(game.rules, game.first_state(), buttons)
+    strip = math.ceil(width / math.ceil(width / strip))  # so that the last is not a sliver
     firsts, pitch = range(0, width, strip), t.TILE * height + GAP
     size = t.TILE * min(width, strip), pitch * len(firsts) - GAP
     surface = _blank(size)
@@ -74,7 +76,8 @@ def picture(verdict: Verdict, strip: int = STRIP) -> pygame.Surface:
         shape = t.TILE * min(strip, width - first), t.TILE * height
         canvas = Canvas(surface.subsurface((0, number * pitch), shape), t.TILE * first, 0, 1)
         _draw_strip(canvas, game, slice(first, first + strip))
-        _mark(canvas, verdict, trail.tolist())
+        near = np.flatnonzero(abs(trail[:, 0] / t.TILE - first - strip / 2) < strip / 2 + 2)
+        _mark(canvas, verdict, trail[near[0] : near[-1] + 1].tolist() if len(near) else [])
     return surface
 
 

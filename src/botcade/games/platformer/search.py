@@ -1,86 +1,42 @@
-"""Best-first search for a way to the exit, through the game's own `tick`.
-
-A node is a state reached by holding one move for a few ticks. Nodes nearest the exit go first,
-but each is set back by the number of nodes that came to its tile before it. So the search runs
-straight through easy ground, and at an obstacle spreads back and up until it finds something new.
-States that look alike are merged, so finding nothing proves nothing.
-"""
+"""Finding a route to the exit: best-first searches in several styles, one after another."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from botcade.core.jit import inline, kernel
+from botcade.core.jit import kernel
 from botcade.core.types import Array
+from botcade.games.platformer.best_first import Space, Style, explore, make_space
 from botcade.games.platformer.rules import terrain as t
-from botcade.games.platformer.rules.moves import DRAG, TOP_SPEED
 from botcade.games.platformer.rules.state import (
-    BODY_WORDS,
-    DOWN,
     JUMP,
-    LEFT,
-    RIGHT,
     RUNNING,
-    SMALL,
-    SPEED,
-    WON,
-    WORLD_WORDS,
-    F,
     body_at,
-    cell_of,
     state_words,
-    tile_at,
     world_of,
 )
-from botcade.games.platformer.rules.tick import CANNON_PERIOD, place_player, tick
+from botcade.games.platformer.rules.tick import place_player, tick
 
-# Each is tried without a jump, with one, and with one at the very edge of a ledge.
-MOVES = (RIGHT | SPEED, LEFT | SPEED, 0, DOWN)  # only a big player can duck
-COAST = float(DRAG / (1 - DRAG))  # pixels that each unit of speed is worth
-NEAR = 80  # pixels within which an enemy makes two states differ
-MOST_NODES = 1 << 20  # in one attempt
-MOST_WORDS = 12 << 20  # of stored states in one attempt
-NODE = np.dtype([(name, "i4") for name in ("parent", "stored", "ticks", "toll", "buttons")])
-_MIX = np.int64(-0x61C8864680B583EB)
-
-
-class Style(NamedTuple):
-    """How one attempt searches."""
-
-    hold: int  # ticks for which a move is held; at most 6
-    grain: float  # pixels within which two positions count as one
-    crowding: float  # pixels by which each earlier visit to a tile sets a node back
-    haste: float  # pixels by which each tick spent sets it back
-    climb: float  # what a pixel of height is worth
-    sight: float = 0.0  # pixels within which the nearest body's tile makes a place a new one
-    effort: int = 0  # pixels of toll for each tick of holding jump
-    caution: int = 0  # and for each tick in danger
-
-
-QUICK = Style(3, 4.0, 6.0, 2.0, 0.0, effort=1)
+# The first heads for the exit. The others are drawn to whatever is new, each in its own way: no
+# single style passes every kind of obstacle, and the one that does tends to need few nodes.
+QUICK = Style(hold=3, grain=4.0, crowding=30.0, haste=2.0, climb=0.0, effort=1)
 THOROUGH = (
-    Style(3, 4.0, 12.0, 0.5, 0.5),
-    Style(3, 4.0, 40.0, 0.0, 0.5, sight=128.0),
-    Style(2, 3.0, 1.0, 0.5, 0.3),
-    Style(4, 6.0, 30.0, 0.0, 1.0),
-    Style(1, 1.5, 0.5, 0.2, 0.3),
+    Style(hold=4, grain=4.0, crowding=200.0, haste=0.0, climb=2.0),
+    Style(hold=6, grain=4.0, crowding=100.0, haste=0.0, climb=1.0, sight=96.0),
+    Style(hold=3, grain=4.0, crowding=200.0, haste=0.0, climb=0.0),
+    Style(hold=4, grain=4.0, crowding=200.0, haste=0.0, climb=1.0, sight=64.0),
+    Style(hold=3, grain=8.0, crowding=20.0, haste=0.0, climb=3.0),
+    Style(hold=5, grain=4.0, crowding=300.0, haste=0.0, climb=2.0, sight=128.0),
+    Style(hold=2, grain=3.0, crowding=200.0, haste=0.0, climb=1.0, sight=48.0),
+    Style(hold=1, grain=1.5, crowding=100.0, haste=0.0, climb=1.0),
 )
+# Against a clock, a route that dawdles to the obstacle may be too late to finish.
+HURRIED = Style(hold=2, grain=3.0, crowding=6.0, haste=9.0, climb=0.0)
+MOST_NODES = 1 << 20  # in one attempt
 QUICK_NODES = 50  # for each column, in the first attempt
 THOROUGH_NODES = 10_000  # in the next, at first
 BACK = 16 * t.TILE
-
-
-class Space(NamedTuple):
-    """Working memory, which one search after another may use."""
-
-    nodes: Array
-    heap: Array  # cost in the high half, node in the low
-    stored: Array  # the states of expanded nodes, without their unused room
-    seen: Array  # hashes of states; a newer one may overwrite an older
-    visits: Array  # hash of a tile in the high bits, its count in the low
-    state: Array
-    route: Array
 
 
 class Route(NamedTuple):
@@ -93,215 +49,6 @@ class Route(NamedTuple):
     def actions(self) -> Array:
         """The same as [tick, button], each 0 or 1."""
         return self.buttons[:, None] >> np.arange(5, dtype=np.uint8) & 1
-
-
-def make_space(rules: t.Rules, state: Array, nodes: int) -> Space:
-    slots = 1 << nodes.bit_length()
-    words = min(MOST_WORDS, nodes * min(len(state), 64 + rules.edit_words)) + 2 * len(state)
-    return Space(
-        np.empty(nodes, NODE), np.empty(nodes, np.int64), np.empty(words, np.uint64),
-        np.zeros(slots, np.int64), np.zeros(slots, np.int64), np.zeros_like(state),
-        np.empty(6 * nodes, np.uint8),
-    )  # fmt: skip
-
-
-@inline
-def _store(rules: t.Rules, state: Array, stored: Array, at: int) -> int:
-    """Returns the next free place."""
-    used = WORLD_WORDS + BODY_WORDS * world_of(state)["bodies"]
-    for word in range(used):
-        stored[at + word] = state[word]
-    for word in range(rules.edit_words):
-        stored[at + used + word] = state[len(state) - 1 - word]
-    return at + used + rules.edit_words
-
-
-@inline
-def _restore(rules: t.Rules, state: Array, stored: Array, at: int) -> None:
-    stale = WORLD_WORDS + BODY_WORDS * world_of(state)["bodies"]
-    used = WORLD_WORDS + BODY_WORDS * world_of(stored[at:])["bodies"]
-    for word in range(used):
-        state[word] = stored[at + word]
-    for word in range(used, stale):
-        state[word] = 0
-    for word in range(rules.edit_words):
-        state[len(state) - 1 - word] = stored[at + used + word]
-
-
-@inline
-def _push(heap: Array, size: int, entry: int) -> None:
-    while size and heap[(size - 1) >> 1] > entry:
-        heap[size] = heap[(size - 1) >> 1]
-        size = (size - 1) >> 1
-    heap[size] = entry
-
-
-@inline
-def _pop(heap: Array, size: int) -> int:
-    """The least entry. `size` is what remains."""
-    least, entry, at = heap[0], heap[size], 0
-    while 2 * at + 1 < size:
-        child = 2 * at + 1
-        child += child + 1 < size and heap[child + 1] < heap[child]
-        if heap[child] >= entry:
-            break
-        heap[at] = heap[child]
-        at = child
-    heap[at] = entry
-    return least
-
-
-@inline
-def _mix(key: int, value: float) -> int:
-    mixed = (key + int(value)) * _MIX
-    return mixed ^ (mixed >> 29)  # type: ignore[return-value]
-
-
-@inline
-def _keys(rules: t.Rules, state: Array, style: Style, salt: int) -> tuple[int, int]:
-    """Hashes of the place whose visits are counted, and of all that sets this state apart."""
-    world, player, grain = world_of(state), body_at(state, 0), style.grain
-    x, y, vx = player["x"], player["y"], player["vx"]
-    gait = (vx > 3) + (vx > 7) + (vx > -3) + 4 * player["on_ground"] + 8 * (world["jump"] > 3)
-    place = _mix(_mix(_mix(salt, x / t.TILE), y / t.TILE + 64), gait + 16.0 * world["mode"])
-    key = _mix(_mix(_mix(place, x / grain), y / grain), 3 * vx / grain)
-    key = _mix(key, 0.0 if player["on_ground"] else player["vy"] / 2)
-    key = _mix(key, world["jump"] + 16.0 * world["freeze"] + 256.0 * world["may_jump"])
-    key = _mix(key, world["ducking"] + 2.0 * (world["invulnerable"] >> 3))
-    nearest, least = 0, style.sight
-    for index in range(1, world["bodies"]):
-        body = body_at(state, index)
-        apart = abs(body["x"] - x)
-        if apart < max(NEAR, style.sight):
-            key = _mix(_mix(key, body["x"] / grain), body["y"] / grain + 64.0 * body["timer"])
-        if apart < least:
-            nearest, least = index, apart
-    if nearest:
-        body = body_at(state, nearest)
-        place = _mix(_mix(place, body["x"] / t.TILE), body["y"] / (2 * t.TILE))
-        place = _mix(place, body["kind"] + 16.0 * body["facing"])
-    for word in range(rules.edit_words):
-        key ^= np.int64(state[len(state) - 1 - word]) * _MIX  # type: ignore[assignment]
-    if player["on_ground"] and vx == 0:  # so that it can wait for a far enemy or a cannon
-        moment = world["tick"] % (2 * CANNON_PERIOD)
-        key = _mix(key, float(moment))
-        place = _mix(place, moment / 6) if style.sight else place
-    return place, key
-
-
-@inline
-def _in_danger(rules: t.Rules, state: Array) -> bool:
-    """Whether being a tick or two late could be fatal: by a ledge, or near an enemy."""
-    player = body_at(state, 0)
-    danger = False
-    if player["on_ground"]:
-        for ticks in (-1, 2):
-            column = cell_of(player["x"] + F(ticks) * player["vx"])
-            below = tile_at(rules.cells, state, column, cell_of(player["y"]) + 1)
-            danger |= (t.FLOOR >> below) & 1 == 0
-    for index in range(1, world_of(state)["bodies"]):
-        body = body_at(state, index)
-        near = abs(body["x"] - player["x"]) < 36 and abs(body["y"] - player["y"]) < 30
-        danger |= near and body["kind"] < t.MUSHROOM
-    return danger
-
-
-@inline
-def _hold(
-    rules: t.Rules, state: Array, style: Style, move: int, delay: int
-) -> tuple[int, int, int]:
-    """Make a move, and after `delay` ticks press jump whenever that does something.
-
-    Returns the buttons of all ticks packed, their toll, and the last tick on which jump could
-    have done something, or -1.
-    """
-    world, pressed, toll, last_chance = world_of(state), 0, 0, -1
-    for turn in range(style.hold):
-        buttons = move
-        if world["jump"] > 0 or (world["may_jump"] and body_at(state, 0)["on_ground"]):
-            last_chance = turn
-            if turn >= delay:
-                buttons |= JUMP
-                toll += style.effort
-        tick(rules, state, buttons)
-        pressed |= buttons << 5 * turn
-        if style.caution and _in_danger(rules, state):
-            toll += style.caution
-    return pressed, toll, last_chance
-
-
-@kernel
-def _search(
-    rules: t.Rules, start: Array, space: Space, style: Style, goal: float, salt: int
-) -> tuple[int, bool, int, float]:
-    """Returns the route's length, whether it arrives, the nodes used and the furthest x."""
-    nodes, heap, stored, state = space.nodes, space.heap, space.stored, space.state
-    world, player = world_of(state), body_at(state, 0)
-    mask, exit_x = len(space.seen) - 1, t.TILE * rules.exit_column
-    free = _store(rules, start, stored, 0)
-    nodes[0]["stored"] = nodes[0]["ticks"] = nodes[0]["toll"] = heap[0] = 0
-    count = waiting = tried = 1
-    best, best_x, furthest, arrives = 0, body_at(start, 0)["x"], body_at(start, 0)["x"], False
-
-    while waiting and tried < len(nodes) and free + len(state) <= len(stored) and not arrives:
-        waiting -= 1
-        parent = _pop(heap, waiting) & 0xFFFFFFFF
-        if parent:  # Most nodes are never expanded, so a state is stored only now.
-            _restore(rules, state, stored, nodes[nodes[parent]["parent"]]["stored"])
-            for turn in range(style.hold):
-                tick(rules, state, nodes[parent]["buttons"] >> 5 * turn & 31)
-            nodes[parent]["stored"] = free
-            free = _store(rules, state, stored, free)
-        at = nodes[parent]["stored"]
-        choices = len(MOVES) - (world_of(stored[at:])["mode"] == SMALL)
-        choice, delay, edge = 0, style.hold, 0
-        while choice < choices and tried < len(nodes):
-            _restore(rules, state, stored, at)
-            pressed, toll, last_chance = _hold(rules, state, style, MOVES[choice], delay)
-            if delay == style.hold and last_chance >= 0:
-                delay, edge = 0, 0 if player["on_ground"] else last_chance
-            elif delay == 0 and edge:
-                delay = edge
-            else:
-                choice, delay = choice + 1, style.hold
-            tried += 1
-            x = player["x"]
-            safe = world["status"] == RUNNING and player["on_ground"]
-            arrives = world["status"] == WON or (safe and x >= goal)
-            furthest = max(furthest, x)
-            late = exit_x - x > (world["milliseconds"] / t.TICK_MS + 2) * TOP_SPEED
-            if not arrives and (world["status"] != RUNNING or (rules.milliseconds and late)):
-                continue
-            place, key = _keys(rules, state, style, salt)
-            if space.seen[key & mask] == key and not arrives:
-                continue
-            space.seen[key & mask] = key
-            tally = space.visits[place & mask]
-            visits = min(tally & 0xFFFF, 0xFFFE) if tally >> 16 == place >> 16 else 0
-            space.visits[place & mask] = (place >> 16 << 16) + visits + 1
-
-            node = nodes[count]
-            node["parent"], node["buttons"] = parent, pressed
-            node["ticks"] = nodes[parent]["ticks"] + style.hold
-            node["toll"] = nodes[parent]["toll"] + toll
-            if arrives or (safe and x > best_x):
-                best, best_x = count, x
-            cost = exit_x - x - COAST * player["vx"] + style.climb * player["y"]
-            cost += style.crowding * visits + style.haste * node["ticks"]
-            cost += node["toll"]
-            _push(heap, waiting, int(4 * cost) << 32 | count)
-            waiting += 1
-            count += 1
-            if arrives:
-                break
-
-    length = nodes[best]["ticks"]
-    while best:
-        for turn in range(style.hold):
-            buttons = nodes[best]["buttons"] >> 5 * turn & 31
-            space.route[nodes[best]["ticks"] - style.hold + turn] = buttons
-        best = nodes[best]["parent"]
-    return length, arrives, tried, furthest
 
 
 @kernel
@@ -344,7 +91,7 @@ def attempt(
     Attempts that share a space must each have their own `number`.
     """
     salt = number * 0x2545F4914F6CDD1D % 2**62
-    length, arrives, nodes, furthest = _search(rules, state, space, style, goal, salt)
+    length, arrives, nodes, furthest = explore(rules, state, space, style, goal, salt)
     return Route(space.route[:length].copy(), arrives, nodes, furthest)
 
 
@@ -371,15 +118,18 @@ def attempts(rules: t.Rules, state: Array, nodes: int) -> Iterator[Route]:
     size = min(nodes, MOST_NODES, QUICK_NODES * max(100, len(rules.cells)))
     best = attempt(rules, state, make_space(rules, state, size), QUICK, 0)
     yield best
-    failures = 0
+    failures, styles = 0, (*THOROUGH, HURRIED) if rules.milliseconds else THOROUGH
     while best.nodes < nodes and not best.arrives:
-        rounds, turn = divmod(failures, len(THOROUGH))
-        style = THOROUGH[turn]._replace(grain=THOROUGH[turn].grain / (1 + rounds / 2))
-        back = (
-            BACK << min(rounds, 20) if (rounds + turn) % 2 == 0 else 3 * BACK << min(2 * rounds, 20)
-        )
+        rounds, turn = divmod(failures, len(styles))
+        style = styles[turn]._replace(grain=styles[turn].grain / (1 + rounds / 2))
+        growth = 1 << min(rounds, 20)
+        size, back = THOROUGH_NODES * growth, BACK * growth
+        if (rounds + turn) % 2:
+            back *= 3 * growth
+        if style.haste:  # Time is won back over the whole route, so begin at the start.
+            back, size = t.TILE * len(rules.cells), size * (1 + len(rules.cells) // 100)
         lead_in, start = _lead_in(rules, state, best, back)
-        size = min(nodes - best.nodes, MOST_NODES, THOROUGH_NODES << min(rounds, 20))
+        size = min(size, nodes - best.nodes, MOST_NODES)
         found = attempt(rules, start, make_space(rules, start, size), style, 0)
         spent = best.nodes + found.nodes
         failures = 0 if found.furthest > best.furthest + 4 * t.TILE else failures + 1

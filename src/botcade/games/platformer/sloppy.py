@@ -8,6 +8,7 @@ import numpy as np
 
 from botcade.core.types import Array
 from botcade.games.platformer import search
+from botcade.games.platformer.best_first import Space, make_space
 from botcade.games.platformer.rules import terrain as t
 from botcade.games.platformer.rules.state import LOST, RUNNING, WON, players, worlds
 
@@ -16,7 +17,7 @@ LATEST = 2  # ticks
 REACTION = 5  # ticks from a slip until the player makes up for it
 FORESIGHT = 12 * t.TILE
 GLANCE, STUDY = 1500, 20_000  # nodes for a plan, and for a second try if that finds none
-CAREFUL = search.QUICK._replace(caution=25)
+CAREFUL = search.QUICK._replace(crowding=6.0, caution=25)
 PATIENCE = 12  # plans in a row that gain no ground
 
 
@@ -30,7 +31,7 @@ def _played(plan: Array, chance: Any) -> Array:
     return plan
 
 
-def _run(rules: t.Rules, state: Array, glance: search.Space, seed: int) -> None:
+def _run(rules: t.Rules, state: Array, glance: Space, seed: int) -> None:
     chance, stalled, number = random.Random(seed).random, 0, seed << 20
     world, player = worlds(state), players(state)
     while world["status"] == RUNNING and stalled < PATIENCE:
@@ -38,7 +39,7 @@ def _run(rules: t.Rules, state: Array, glance: search.Space, seed: int) -> None:
         goal = float(player["x"]) + FORESIGHT
         route = search.attempt(rules, state, glance, CAREFUL, number, goal)
         if not route.arrives and route.nodes == GLANCE:
-            study = search.make_space(rules, state, STUDY)
+            study = make_space(rules, state, STUDY)
             route = search.attempt(rules, state, study, search.THOROUGH[0], number, goal)
         # A plan's last part is blind to what comes after it, so it is never played.
         plan = route.buttons[: max(CAREFUL.hold, 2 * len(route.buttons) // 3)]
@@ -51,7 +52,7 @@ def _run(rules: t.Rules, state: Array, glance: search.Space, seed: int) -> None:
 def forgiveness(rules: t.Rules, trials: int, seed: int) -> tuple[dict[str, Any], str]:
     """The share of `trials` that are won, and where and how the others end; and that in words."""
     start = search.first_state(rules)
-    glance, deaths = search.make_space(rules, start, GLANCE), []
+    glance, deaths = make_space(rules, start, GLANCE), []
     for trial in range(trials):
         state = start.copy()
         _run(rules, state, glance, seed * trials + trial)

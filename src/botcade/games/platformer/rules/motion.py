@@ -73,6 +73,7 @@ def strike(cells: Array, state: Array, column: int, row: int, breaks: bool) -> N
 
     if tile != t.BRICK or breaks:
         use_up(cells, state, column, row)
+    world["revealed"] += tile >= t.HIDDEN_COIN
     if tile == t.COIN_BLOCK or tile == t.COIN_BRICK or tile == t.HIDDEN_COIN:
         gain_coin(state)
     elif tile != t.BRICK:

@@ -41,7 +41,7 @@ WORLD = np.dtype([
     ("jump", "i1"),  # ticks of lift left while the button stays down
     ("may_jump", "?"), ("may_shoot", "?"), ("ducking", "?"),
     ("was_on_ground", "?"), ("fireballs", "i1"),
-    ("buttons", "i2"),  # those of the last tick
+    ("revealed", "i2"),  # hidden blocks
     ("capacity", "i4"),  # for bodies
 ])  # fmt: skip
 BODY = np.dtype([

@@ -123,7 +123,6 @@ def tick(rules: t.Rules, state: Array, buttons: int) -> None:
             world["status"] = TIMED_OUT
             return
     world["tick"] += 1
-    world["buttons"] = buttons
 
     old_x, old_y = world["camera_x"], world["camera_y"]
     camera_x = world["camera_x"] = _camera(player["x"], cells.shape[0])
