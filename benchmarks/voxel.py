@@ -66,7 +66,7 @@ def frame_rates(name, stage, before_frame=lambda: None):
 
 
 def drawing():
-    """Stepping and drawing at 480 x 270, on one core."""
+    """Stepping and drawing at 480 x 270."""
     for mobs, overlay in ((1, False), (1000, False), (1000, True)):
         looks = f"{mobs} mobs" + ", overlay" * overlay
         game = botcade.make_game("voxel", mobs=mobs)

@@ -89,6 +89,13 @@ def test_an_avoid_zone_is_entered_only_if_there_is_no_other_way():
     assert nav.Terrain(floor(), avoid=zone).path((0, 1, 0), (8, 1, 0)).reached
 
 
+def test_a_goal_past_the_dearest_cells_is_not_taken_for_unreachable():
+    costs = np.ones((3, 40))
+    costs[:, 20:23] = 1e6
+    grid = nav.Grid(np.ones((3, 40)), costs=costs)
+    assert grid.path((0, 0), (0, 39)).cost == grid.path((0, 39), (0, 0)).cost == 3e6 + 36
+
+
 def test_smoothing_keeps_to_open_cells():
     assert nav.Grid(np.ones((9, 30))).path((0, 0), (8, 29), smooth=True).cells.shape == (2, 2)
     random = np.random.default_rng(0)

@@ -53,6 +53,12 @@ def schem(version, **changes):
     return nbt({"Schematic": {**head, "Blocks": {"Palette": palette, "Data": data}}})
 
 
+def oversized():
+    return nbt(
+        {"BlockData": bytes(40 << 20), "Version": 2, "Width": 999, "Height": 999, "Length": 999}
+    )
+
+
 def region(indices, names, position, size):
     bits = max(2, (len(names) - 1).bit_length())
     packed = sum(index << (bits * at) for at, index in enumerate(listed(indices)))
@@ -194,6 +200,7 @@ def test_a_damaged_file_gives_a_world_or_our_own_error(read, name):
     ("name", "data", "words"),
     [
         ("huge.schem", schem(2, Width=30_000, Height=30_000), "limit"),
+        ("full.schem", gzip.compress(oversized(), 1), "limit"),
         ("hollow.schem", schem(3, Width=500, Height=500, Length=500), "does not match"),
         ("array.schem", b"\x0a\0\0\x07\0\0" + struct.pack(">i", 200 << 20), "cut short"),
         ("list.schem", b"\x0a\0\0\x09\0\0\0\x7f\xff\xff\xff", "limit"),

@@ -146,7 +146,9 @@ def test_leaping_rays_see_what_stepping_rays_see():
         camera = scenery.camera(eye, math.atan2(24 - eye[0], eye[2] - 24), -0.3, 100)
         scenery.paint(state, camera, np.empty((0, 7)))
         leapt = scenery._canvas.depths.copy()
-        draw_blocks(scenery._cells.clip(0), game.rules.blocks.shape[1], camera, scenery._canvas)
+        draw_blocks(
+            scenery._cells.clip(0), game.rules.blocks.shape[1], camera, scenery._canvas, 0, 1
+        )
         assert np.isfinite(leapt).mean() > 0.1
         assert leapt == pytest.approx(scenery._canvas.depths, abs=1e-3)
 

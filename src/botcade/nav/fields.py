@@ -99,7 +99,7 @@ class Field:
             self._distances = np.empty(len(graph.cells))
             self._values = np.empty(len(graph.cells)) if flight else self._distances
         steering.fill_distances(
-            graph, space.true_metric, work, self._distances, self._targets,
+            space.atlas, space.true_metric, work, self._distances, self._targets,
             self._within, self._limit, flight is None,
         )  # fmt: skip
         if flight:

@@ -10,6 +10,7 @@ from botcade.nav.graph import NOWHERE, Graph, Metric, link_at, link_range, unsig
 
 # A move towards a threat costs double when it ends this far outside the berth.
 CAUTION = 4.0
+_TIE = 1 + 1e-13
 
 
 class Threat(NamedTuple):
@@ -44,9 +45,13 @@ def spread(
     values: Array,
     backward: bool,
     limit: float,
+    ceiling: float,
     threat: Threat | None,
 ) -> None:
-    """Lower values[node] to the cost from the queued nodes or, `backward`, to them."""
+    """Lower values[node] to the cost from the queued nodes or, `backward`, to them.
+
+    A cost above `ceiling` counts as that, and one above `limit` as no way at all.
+    """
     spans = graph.entering if backward else graph.leaving
     while True:
         popped = pop(frontier)
@@ -57,7 +62,7 @@ def spread(
         for index in link_range(spans, popped):
             other, code = link_at(graph, popped, index)
             cost = metric.lengths[code] * graph.weights[node if backward else other]
-            value = so_far + cost * _wariness(threat, other, popped)
+            value = min(so_far + cost * _wariness(threat, other, popped), ceiling)
             if value < values[other] and value <= limit:
                 values[other] = value
                 enqueue(frontier, metric, other, value)
@@ -74,6 +79,7 @@ def descend(
         other, code = link_at(graph, node, index)
         cost = metric.lengths[code] * graph.weights[other if backward else node]
         value = values[other] + cost * _wariness(threat, node, other)
-        if value <= least and values[other] < values[node] < math.inf:
+        # Ties go to the last link, not to rounding, or routes would zigzag.
+        if value <= least * _TIE and values[other] < values[node] < math.inf:
             best, best_code, least = other, code, value
     return best, best_code

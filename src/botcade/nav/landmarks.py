@@ -15,7 +15,8 @@ from botcade.nav.flood import enqueue, spread
 from botcade.nav.frontier import Frontier
 from botcade.nav.graph import Graph, Metric, link_at, link_range
 
-FAR = 1 << 30  # the entry of a node that is out of reach, or further than this
+FAR = 1 << 30  # the entry of a node that is out of reach
+_CEILING = FAR - 1.0
 _PROBES = 12
 
 
@@ -29,10 +30,11 @@ def _lower_beyond(
             target, code = link_at(graph, source, index)
             near, far = (target, source) if backward else (source, target)
             value = values[near] + metric.lengths[code] * graph.weights[target]
-            if value < values[far]:
+            value = min(value, _CEILING)
+            if value < values[far] and values[near] < FAR:
                 values[far] = value
                 enqueue(frontier, metric, far, value)
-    spread(graph, metric, frontier, values, backward, np.inf, None)
+    spread(graph, metric, frontier, values, backward, np.inf, _CEILING, None)
 
 
 @kernel

@@ -62,8 +62,11 @@ def new_workspace(nodes: int, landmarks: int, frontier: Frontier | None = None) 
 
 
 @helper
-def _list_within(graph: Graph, work: Workspace, goals: Array, squared: float) -> int:
+def _list_within(atlas: Atlas, work: Workspace, goals: Array, squared: float, start: int) -> int:
     """List and mark as wanted the nodes whose squared distance from a goal is at most this."""
+    graph, table = atlas.graph, atlas.landmarks
+    # What a landmark cannot reach, nothing that it reaches can.
+    screened = start != NOWHERE and table.shape[2] > 0 and table[start, 0, 0] < FAR
     count, reach = 0, int(math.sqrt(squared))
     width, depth = graph.columns.shape
     for at in range(len(goals)):
@@ -72,7 +75,8 @@ def _list_within(graph: Graph, work: Workspace, goals: Array, squared: float) ->
             for z in range(max(goal[2] - reach, 0), min(goal[2] + reach + 1, depth)):
                 node = graph.columns[x, z]
                 while node != NOWHERE:
-                    if not work.wanted[node] and squared_distance(graph, node, goal) <= squared:
+                    skipped = work.wanted[node] or (screened and table[node, 0, 0] == FAR)
+                    if not skipped and squared_distance(graph, node, goal) <= squared:
                         work.wanted[node], work.listed[count] = True, node
                         count += 1
                     node = graph.stacked[node]
@@ -89,19 +93,22 @@ def _miss(graph: Graph, node: int, goals: Array) -> int:
 
 
 @helper
-def list_goals(graph: Graph, work: Workspace, goals: Array, within: float) -> int:
-    """List and mark the nodes `within` a distance of a goal or, if there are none, the nearest."""
+def list_goals(atlas: Atlas, work: Workspace, goals: Array, within: float, start: int) -> int:
+    """List and mark the nodes `within` a distance of a goal or, if there are none, the nearest.
+
+    Given a `start`, it passes over those that are known to be out of reach.
+    """
     squared = within * within + 1e-9
-    count = _list_within(graph, work, goals, squared)
+    count = _list_within(atlas, work, goals, squared, start)
     if count:
         return count
     while count == 0 and squared < 2.0**33:
         squared = 2.0 * squared + 1.0
-        count = _list_within(graph, work, goals, squared)
+        count = _list_within(atlas, work, goals, squared, start)
     for node in work.listed[:count]:
         work.wanted[node] = False
-        squared = min(squared, _miss(graph, signed(node), goals))
-    return _list_within(graph, work, goals, squared)
+        squared = min(squared, _miss(atlas.graph, signed(node), goals))
+    return _list_within(atlas, work, goals, squared, start)
 
 
 @inline
@@ -200,7 +207,7 @@ def find_route(
     start = node_at(graph, x, y, z)
     if start == NOWHERE:
         return 0, 0.0, False
-    listed = work.listed[: list_goals(graph, work, goals, within)]
+    listed = work.listed[: list_goals(atlas, work, goals, within, start)]
     _aim(atlas, work, listed)
     node, touched = _explore(atlas, work, start)
     for goal in listed:

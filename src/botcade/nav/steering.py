@@ -5,8 +5,8 @@ import math
 from botcade.core.jit import helper, inline, kernel
 from botcade.core.types import Array
 from botcade.nav.flood import Threat, descend, enqueue, spread
-from botcade.nav.graph import NOWHERE, Graph, Metric, link_at, link_range, node_at, unsigned
-from botcade.nav.search import Workspace, list_goals
+from botcade.nav.graph import NOWHERE, Graph, Metric, link_at, link_range, node_at, signed, unsigned
+from botcade.nav.search import Atlas, Workspace, list_goals
 
 # What a block of distance from the threat is worth, in blocks walked. Anything above 1 makes a mob
 # run; the more it is, the further round a mob will go to end up further away.
@@ -15,7 +15,7 @@ WORTH_IN_THE_OPEN, WORTH_IN_A_DEAD_END = 3.0, 1.02
 
 @kernel
 def fill_distances(
-    graph: Graph,
+    atlas: Atlas,
     metric: Metric,
     work: Workspace,
     distances: Array,
@@ -26,10 +26,10 @@ def fill_distances(
 ) -> None:
     """Each node's walking distance from the nearest target or, `backward`, to it."""
     distances[:] = math.inf
-    for node in work.listed[: list_goals(graph, work, targets, within)]:
+    for node in work.listed[: list_goals(atlas, work, targets, within, signed(NOWHERE))]:
         work.wanted[node], distances[node] = False, 0.0
         enqueue(work.frontier, metric, node, 0.0)
-    spread(graph, metric, work.frontier, distances, backward, limit, None)
+    spread(atlas.graph, metric, work.frontier, distances, backward, limit, math.inf, None)
 
 
 @helper
@@ -76,7 +76,7 @@ def fill_refuges(
         if values[node] < math.inf:
             values[node] -= floor
             enqueue(work.frontier, metric, unsigned(node), values[node])
-    spread(graph, metric, work.frontier, values, True, math.inf, threat)
+    spread(graph, metric, work.frontier, values, True, math.inf, math.inf, threat)
 
 
 @kernel

@@ -91,17 +91,16 @@ def _march(
     """The kind of block that a ray hits (0 for none), how deep, the face's axis, and the cell."""
     (eye_x, eye_y, eye_z), (dx, dy, dz) = camera.eye, ray
     across, _, along = cells.shape
-    depth, last, axis = _cross(
-        camera.eye, ray, (0.0, 0.0, 0.0), (across + 0.0, top + 0.0, along + 0.0)
-    )
+    corner = float(across), float(top), float(along)
+    depth, last, axis = _cross(camera.eye, ray, (0.0, 0.0, 0.0), corner)
     depth, last = max(depth, 0.0), min(last - 1e-6, camera.sight)
     per_x, per_y, per_z = 1.0 / dx, 1.0 / dy, 1.0 / dz
     east, up, south = int(dx > 0), int(dy > 0), int(dz > 0)
     while depth < last:
         beyond = depth + 1e-6
-        x = min(max(int(eye_x + beyond * dx), 0), across - 1)
-        y = min(max(int(eye_y + beyond * dy), 0), top - 1)
-        z = min(max(int(eye_z + beyond * dz), 0), along - 1)
+        x, y, z = int(eye_x + beyond * dx), int(eye_y + beyond * dy), int(eye_z + beyond * dz)
+        if not (0 <= x < across and 0 <= y < top and 0 <= z < along):
+            break
         kind = cells[np.uint32(x), np.uint32(y), np.uint32(z)]
         if kind > 0:
             return kind, depth, axis, (x, y, z)
@@ -115,10 +114,12 @@ def _march(
 
 
 @kernel
-def draw_blocks(cells: Array, top: int, camera: Camera, canvas: Canvas) -> None:
-    """Fill the canvas with the blocks, none of which is at level `top` or above, and the sky."""
+def draw_blocks(
+    cells: Array, top: int, camera: Camera, canvas: Canvas, first: int, stride: int
+) -> None:
+    """Fill every `stride`th row with the sky and the blocks, which are all below level `top`."""
     eye = camera.eye
-    for row in range(canvas.pixels.shape[0]):
+    for row in range(first, len(canvas.pixels), stride):
         for column in range(canvas.pixels.shape[1]):
             ray = _ray(camera, canvas, row, column)
             kind, depth, axis, (x, y, z) = _march(cells, top, camera, ray)

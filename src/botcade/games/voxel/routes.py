@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 FEW = 8  # mobs, up to which a path for each is quicker than one field for all
 BESIDE = 1.0  # following ends next to the player, not inside
 BERTH, SAFE = 2.0, 40.0  # walking distances: never nearer than the one, and stop at the other
+SMALL_WORLD = 4096  # columns, up to which it costs no more to look for refuges everywhere
 
 
 def mob_terrain(rules: Rules, landmarks: int) -> nav.Terrain:
@@ -31,7 +32,8 @@ class Router:
         self._terrain = mob_terrain(game.rules, 0) if self._edits else game.unedited_terrain
         self._to = self._terrain.field_to((0, 0, 0), within=BESIDE)
         self._to_nearest = self._terrain.field_to((0, 0, 0))
-        self._from = self._terrain.field_from((0, 0, 0), berth=BERTH, limit=SAFE, by_turns=True)
+        limit = SAFE if game.rules.blocks[:, 0].size > SMALL_WORLD else None
+        self._from = self._terrain.field_from((0, 0, 0), berth=BERTH, limit=limit, by_turns=True)
 
     def routes(self, state: Array, mode: int, steps: int, most: int | None = None) -> Array:
         """Each mob's cell and its next `steps` cells, as [mob, step, axis], for `most` mobs."""

@@ -1,12 +1,14 @@
 """A picture of a state's world from a camera, kept up to date with its edits."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pygame
 from scipy.ndimage import distance_transform_cdt
 
 from botcade.core.types import Array
+from botcade.core.workers import all_cores
 from botcade.games.voxel import art
 from botcade.games.voxel.edits import EditTracker
 from botcade.games.voxel.raycast import NEAR, Camera, Canvas, draw_blocks, draw_boxes
@@ -15,6 +17,7 @@ from botcade.games.voxel.rules.state import AIR, Rules
 
 FIELD_OF_VIEW = math.radians(65)  # from top to bottom
 LONGEST_LEAP = 32
+THREADS = min(all_cores(), 4)
 
 
 class Scenery:
@@ -26,6 +29,7 @@ class Scenery:
         pixels = np.zeros(size[::-1], np.int32)
         self._canvas = Canvas(pixels, np.zeros(size[::-1], np.float32), self.textures, averages)
         self._surface = pygame.Surface(size, 0, 32, (0xFF0000, 0xFF00, 0xFF, 0))
+        self._helpers = ThreadPoolExecutor(THREADS, "botcade-view")
         self._edits = EditTracker(rules)
         self._cells = rules.blocks.astype(np.int16)
         self._top = int(np.flatnonzero(rules.blocks.any((0, 2))).max()) + 1
@@ -52,7 +56,13 @@ class Scenery:
         """`boxes` are bodies, as `draw_boxes` takes them. The surface is reused."""
         for x, y, z, kind in np.column_stack(self._edits.changes(state)).tolist():
             self._edit(x, y, z, kind)
-        draw_blocks(self._cells, self._top, camera, self._canvas)
+        scene = self._cells, self._top, camera, self._canvas
+        shares = [
+            self._helpers.submit(draw_blocks, *scene, row, THREADS) for row in range(1, THREADS)
+        ]
+        draw_blocks(*scene, 0, THREADS)
+        for share in shares:
+            share.result()
         nearest_first = np.argsort((boxes[:, :3] - camera.eye) @ camera.ahead, kind="stable")
         draw_boxes(boxes[nearest_first], camera, self._canvas)
         pygame.surfarray.pixels2d(self._surface).T[:] = self._canvas.pixels

@@ -56,8 +56,8 @@ BODY = np.array(
         (-0.28, 1.25, -0.28, 0.28, 1.8, 0.28, art.HEAD),
     ]
 )
-_CORNERS = np.indices((2, 2, 2)).reshape(3, -1).T
-_EDGE_TOUR = [0, 1, 3, 2, 0, 4, 5, 1, 5, 7, 3, 7, 6, 2, 6, 4]
+# The corners of a cell's face that looks along each axis.
+_SQUARES = [np.insert([(0, 0), (0, 1), (1, 1), (1, 0)], axis, 0, axis=1) for axis in range(3)]
 
 
 def _axis(held: set[int], less: set[int], more: set[int]) -> int:
@@ -186,12 +186,13 @@ class VoxelView(View):
                     pygame.draw.lines(surface, colour, False, part.tolist(), 2)
 
     def _draw_hand(self, surface: pygame.Surface, state: Array, camera: Camera) -> None:
-        """The block in the sights, the sights, and the blocks to choose from."""
+        """The face in the sights, the sights, and the blocks to choose from."""
         width, height = self.size
-        kind, cell, _ = person.aimed_at(self._rules, state)
-        corners, ahead = self._scenery.project(camera, _CORNERS + cell)
+        kind, cell, before = person.aimed_at(self._rules, state)
+        face = _SQUARES[np.argmax(np.not_equal(cell, before))] + np.maximum(cell, before)
+        corners, ahead = self._scenery.project(camera, face)
         if kind != AIR and ahead.all():
-            pygame.draw.aalines(surface, SHADOW, False, corners[_EDGE_TOUR].tolist())
+            pygame.draw.aalines(surface, WHITE, True, corners.tolist())
         if self._first_person:
             surface.fill(WHITE, (width // 2 - 5, height // 2, 11, 1))
             surface.fill(WHITE, (width // 2, height // 2 - 5, 1, 11))

@@ -8,17 +8,19 @@ import gzip
 import io
 import struct
 import zlib
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from botcade.core.files import MEGABYTE
+from botcade.core.types import Array
 from botcade.nav.worlds.world import Damaged
 
 MAX_UNPACKED = 320 * MEGABYTE
 MAX_TAGS = 2_000_000
 MAX_DEPTH = 128
 
+_TOO_LARGE = f"it unpacks to more than the limit of {MAX_UNPACKED // MEGABYTE} MB"
 _END, _STRING, _LIST, _COMPOUND = 0, 8, 9, 10
 _NUMBERS = {kind: struct.Struct(f">{code}") for kind, code in enumerate("bhiqfd", 1)}
 _ARRAYS: dict[int, np.dtype[Any]] = {7: np.dtype("u1"), 11: np.dtype(">i4"), 12: np.dtype(">u8")}
@@ -26,23 +28,41 @@ _ARRAYS: dict[int, np.dtype[Any]] = {7: np.dtype("u1"), 11: np.dtype(">i4"), 12:
 T = TypeVar("T")
 
 
+class Packed(NamedTuple):
+    """An array tag, left in the file until it is known to be wanted and of a sane size."""
+
+    stream: io.BufferedIOBase
+    offset: int
+    length: int
+    dtype: np.dtype[Any]
+
+    def read(self) -> Array:
+        self.stream.seek(self.offset)
+        return np.frombuffer(self.stream.read(self.length * self.dtype.itemsize), self.dtype)
+
+
 class _Reader:
     def __init__(self, stream: io.BufferedIOBase) -> None:
         self._stream = stream
         self._bytes_left, self._tags_left = MAX_UNPACKED, MAX_TAGS
 
-    def take(self, count: int) -> bytearray:
+    def take(self, count: int) -> bytes:
         self._bytes_left -= count
         if self._bytes_left < 0:
-            raise Damaged(f"it unpacks to more than the limit of {MAX_UNPACKED // MEGABYTE} MB")
-        data = bytearray()
-        # In pieces, so that memory is taken only for what the file really holds.
-        while len(data) < count:
-            piece = self._stream.read(min(count - len(data), MEGABYTE))
-            if not piece:
-                raise EOFError
-            data += piece
+            raise Damaged(_TOO_LARGE)
+        data = self._stream.read(count)
+        if len(data) < count:
+            raise EOFError
         return data
+
+    def array(self, dtype: np.dtype[Any]) -> Packed:
+        length = self.length()
+        offset, size = self._stream.tell(), length * dtype.itemsize
+        if size > self._bytes_left:
+            raise Damaged(_TOO_LARGE)
+        for done in range(0, size, MEGABYTE):
+            self.take(min(size - done, MEGABYTE))
+        return Packed(self._stream, offset, length, dtype)
 
     def length(self) -> int:
         return max(0, int.from_bytes(self.take(4), "big", signed=True))
@@ -61,7 +81,7 @@ class _Reader:
         if kind in _NUMBERS:
             return _NUMBERS[kind].unpack(self.take(_NUMBERS[kind].size))[0]
         if kind in _ARRAYS:
-            return np.frombuffer(self.take(self.length() * _ARRAYS[kind].itemsize), _ARRAYS[kind])
+            return self.array(_ARRAYS[kind])
         if kind == _STRING:
             return self.text()
         if kind == _LIST:

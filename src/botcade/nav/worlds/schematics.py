@@ -13,6 +13,7 @@ from botcade.nav.worlds.nbt import member
 from botcade.nav.worlds.world import MAX_KINDS, Damaged, Palette, World
 
 _NOT_IN_PALETTE = -1
+_LONGEST_VARINT = 5
 _MISMATCH = "its block data does not match its size and palette"
 
 
@@ -23,7 +24,7 @@ def _unpack_varints(data: Array, ids: Array, blocks: Array) -> bool:
     for byte in data:
         index |= (byte & 127) << shift
         shift += 7
-        if index >= len(ids) or shift > 35 or count == len(blocks):
+        if index >= len(ids) or shift > 7 * _LONGEST_VARINT or count == len(blocks):
             return False
         if byte < 128:
             if ids[index] == _NOT_IN_PALETTE:
@@ -53,11 +54,14 @@ def _upright(blocks: Array, size: tuple[int, ...]) -> Array:
     return blocks.reshape(size[1], size[2], size[0]).transpose(2, 0, 1)
 
 
-def _array(compound: Any, name: str, itemsize: int) -> Array:
-    array = member(compound, name, np.ndarray)
-    if array.itemsize != itemsize:
+def _array(compound: Any, name: str, itemsize: int, least: int) -> Array:
+    """An array of block data, which must be at least so long."""
+    array = member(compound, name, nbt.Packed)
+    if array.dtype.itemsize != itemsize:
         raise Damaged(f"its {name} tag is of the wrong type")
-    return array
+    if not least <= array.length <= _LONGEST_VARINT * least + 1:
+        raise Damaged(_MISMATCH)
+    return array.read()
 
 
 def read_schem(data: bytes, source: str) -> World:
@@ -75,14 +79,12 @@ def read_schem(data: bytes, source: str) -> World:
     if version == 3 and "Blocks" not in root:
         return World(np.zeros(size, np.uint16), ("air",))
     holder = member(root, "Blocks", dict) if version == 3 else root
-    packed = _array(holder, "Data" if version == 3 else "BlockData", 1)
+    packed = _array(holder, "Data" if version == 3 else "BlockData", 1, math.prod(size))
     palette, ids = Palette(), np.full(MAX_KINDS, _NOT_IN_PALETTE)
     for name, index in member(holder, "Palette", dict).items():
         if not isinstance(index, int) or not 0 <= index < MAX_KINDS:
             raise Damaged(f"its palette gives {name!r:.60} the index {index!r:.20}")
         ids[index] = palette.id_of(name)
-    if len(packed) < math.prod(size):
-        raise Damaged(_MISMATCH)
     blocks = np.empty(math.prod(size), np.uint16)
     if not _unpack_varints(packed, ids, blocks):
         raise Damaged(_MISMATCH)
@@ -119,9 +121,8 @@ def read_litematic(data: bytes, source: str) -> World:
     for region, (corner, size) in zip(regions, boxes, strict=True):
         states = member(region, "BlockStatePalette", list)
         ids = np.array([palette.id_of(_state_name(state)) for state in states], np.int64)
-        bits, words = max(2, (len(ids) - 1).bit_length()), _array(region, "BlockStates", 8)
-        if 64 * len(words) < bits * math.prod(size):
-            raise Damaged(_MISMATCH)
+        bits = max(2, (len(ids) - 1).bit_length())
+        words = _array(region, "BlockStates", 8, math.ceil(bits * math.prod(size) / 64))
         blocks = np.empty(math.prod(size), np.uint16)
         if not _unpack_bits(words.astype(np.uint64), bits, ids, blocks):
             raise Damaged(_MISMATCH)
