@@ -121,7 +121,7 @@ def test_no_win_is_found_and_no_step_is_taken_beyond_a_bound():
     chance, refuted = np.random.default_rng(0), 0
     for _ in range(1200):
         rules = t.make_rules(random_level(chance), int(chance.choice([0, 0, 1, 2])), 0)
-        if bound := reach.blocked(rules, glitches=True):
+        if bound := reach.blocked(rules):
             refuted += 1
             route = search.search(rules, search.first_state(rules), 30_000)
             assert not route.arrives and route.furthest // t.TILE <= bound.column
@@ -130,7 +130,7 @@ def test_no_win_is_found_and_no_step_is_taken_beyond_a_bound():
                 columns, rows = (trail // t.TILE).astype(int).T
                 inside = (rows >= 0) & (rows < rules.cells.shape[1])
                 assert bound.reached[columns[inside], rows[inside]].all()
-    assert refuted > 40
+    assert refuted > 60
 
 
 def test_no_generated_level_is_refuted():
@@ -235,6 +235,6 @@ def test_features_measure_the_way_ahead():
 
 
 def test_the_example_breeds_a_winnable_level(tmp_path):
-    done = run_python(ROOT / "examples" / "level_generator.py", 3, cwd=tmp_path)
+    done = run_python(ROOT / "examples" / "level_generator.py", 2, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     assert botcade.check("platformer", tmp_path / "bred.txt").verdict == "winnable"

@@ -51,6 +51,7 @@ def test_however_it_is_saved_it_is_the_same_level(text, tmp_path):
         np.array([list(row) for row in ROWS], "S1"),
         np.array(NUMBERS, np.uint8),
         np.array(NUMBERS, float),
+        np.array(NUMBERS).astype(str).tolist(),
         np.array(np.hsplit(np.array(NUMBERS), 2)),
     ],
 )

@@ -96,15 +96,15 @@ def _judge(task: _Task, source: Any, settings: Settings, swept: dict[str, Any]) 
     try:
         game = kind(settings, None if source is None else kind.read_level(source, settings))
         verdict = game.check(task.nodes, task.seed)
-        verdict.game = verdict.game or game
+        verdict.game, verdict.swept = verdict.game or game, swept
         if task.in_full:
             verdict.complete()
     except InputError as error:
         if not task.keep_going:
             raise
-        verdict = Verdict("error", reason=str(error))
+        verdict = Verdict("error", reason=str(error), swept=swept)
     is_name = isinstance(source, os.PathLike) or (isinstance(source, str) and "\n" not in source)
-    verdict.level, verdict.swept = str(source) if is_name else None, swept
+    verdict.level = str(source) if is_name else None
     return verdict
 
 
@@ -126,7 +126,10 @@ def _sweep_values(base: Settings, key: str, bounds: Any) -> list[Any]:
     fields = type(base).model_fields
     if key not in fields:
         raise InputError(f"--sweep: {unknown('setting', key, fields)}")
-    if isinstance(getattr(base, key), str | bool | list | tuple):
+    value = getattr(base, key)
+    if isinstance(value, tuple) and value:  # Such a setting may also take one number.
+        value = value[0]
+    if isinstance(value, str | bool | list | tuple):
         raise InputError(f"--sweep {key}: that setting is not a number")
     try:
         low, high, points = (*bounds, SWEEP_POINTS)[:3]

@@ -27,6 +27,7 @@ def check(game: "Platformer", nodes: int | None, seed: int) -> Verdict:
     verdict.details["warnings"] = game.warnings
     if verdict.verdict == "winnable":
         verdict.replay = Replay.of(game, seed, verdict.details["actions"])
+        verdict.details["actions"] = verdict.replay.actions  # as plain lists
         if trials := game.settings.trials:
             verdict.later = partial(forgiveness, game.rules, trials, seed)
     return verdict
@@ -68,7 +69,7 @@ def _won(game: "Platformer", route: search.Route) -> Verdict:
     trail, jumps = search.follow(game.rules, state, route.buttons)
     if worlds(state)["status"] != WON:
         raise RuntimeError("the search's route does not win when it is played; please report this")
-    details = {"ticks": len(trail), "jumps": jumps, "actions": route.actions[: len(trail)].tolist()}
+    details = {"ticks": len(trail), "jumps": jumps, "actions": route.actions[: len(trail)]}
     return Verdict(
         "winnable",
         reason=f"Won in {len(trail):,} ticks with {jumps:,} jump{'s' * (jumps != 1)}.",

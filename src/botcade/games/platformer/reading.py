@@ -90,6 +90,8 @@ def _from_grid(source: Any, name: str, dialect: Dialect) -> Level:
         grid = np.asarray(source)
     except ValueError:
         raise InputError(f"{name}: {_uneven(source)}") from None
+    if grid.ndim > 1 and grid.dtype.kind == "U" and np.char.isdecimal(grid).all():
+        grid = grid.astype(float)  # tile numbers in quotes
     if grid.ndim in (1, 2) and grid.size and all(isinstance(it, str | bytes) for it in grid.flat):
         rows = np.char.decode(grid, "latin-1") if grid.dtype.kind == "S" else grid.astype(str)
         return _from_rows("\n".join(map("".join, rows.tolist())), name, dialect)

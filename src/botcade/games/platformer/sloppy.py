@@ -16,7 +16,7 @@ SLIP_CHANCE = 0.1  # that a change of buttons comes late
 LATEST = 2  # ticks
 REACTION = 5  # ticks from a slip until the player makes up for it
 FORESIGHT = 12 * t.TILE
-GLANCE, STUDY = 1500, 20_000  # nodes for a plan, and for a second try if that finds none
+GLANCE, STUDY = 800, 8000  # nodes for a plan, and for a second try if that finds none
 CAREFUL = search.QUICK._replace(crowding=6.0, caution=25)
 PATIENCE = 12  # plans in a row that gain no ground
 
@@ -41,6 +41,8 @@ def _run(rules: t.Rules, state: Array, glance: Space, seed: int) -> None:
         if not route.arrives and route.nodes == GLANCE:
             study = make_space(rules, state, STUDY)
             route = search.attempt(rules, state, study, search.THOROUGH[0], number, goal)
+            if not route.arrives and route.nodes == STUDY:
+                return  # It sees no way on.
         # A plan's last part is blind to what comes after it, so it is never played.
         plan = route.buttons[: max(CAREFUL.hold, 2 * len(route.buttons) // 3)]
         if not len(plan):  # Nothing can save it.
