@@ -10,6 +10,7 @@ from pathlib import Path
 
 import neat as peer
 import numpy as np
+from neat_speed import ANSWERS, CASES, batched_fitness, config_as, config_for
 from scipy import stats
 
 import botcade
@@ -18,7 +19,6 @@ from botcade.core.bot import Interface
 from botcade.neat.brain import flock
 
 from harness import figure, main
-from neat_speed import ANSWERS, CASES, batched_fitness, config_as, config_for
 
 POLES = Path(__file__).parents[1] / "examples/poles.py"
 SHARES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
@@ -101,6 +101,8 @@ def pole_task(velocities):
     interface = Interface(sight, tuple(game.observations[sight].features), game.actions)
     starts = np.array(list(itertools.product(2 * SHARES - 1, repeat=4)))
 
+    failed = set()
+
     def lasts(bot, brain, steps, count=1):
         match = game.start(bot, [0] * count, [brain] * count)
         for column, (name, reach) in enumerate(START_RANGES.items() if count > 1 else ()):
@@ -114,10 +116,10 @@ def pole_task(velocities):
         match.advance(100_000 if velocities else 1000)
         fitness = match.episodes.returns[:, 0]
         best = int(fitness.argmax())
-        if not match.episodes.done[best] and (
-            velocities or (lasts(bot, best, 100_000) and lasts(bot, best, 1000, 625) >= 200)
-        ):
-            raise Solved
+        if not match.episodes.done[best] and fitness[best] not in failed:
+            if velocities or (lasts(bot, best, 100_000) and lasts(bot, best, 1000, 625) >= 200):
+                raise Solved
+            failed.add(fitness[best])  # so that an elite does not sit the same tests again
         return fitness
 
     return {"num_inputs": len(interface.features), "feed_forward": velocities}, score

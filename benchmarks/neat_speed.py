@@ -67,7 +67,7 @@ def generation_seconds(neat, size, run, reporters=False):
 
 
 def xor():
-    """A whole generation. Batched is beside the peer with no reporters; the usual program has two."""
+    """A whole generation: batched with no reporters on either side, the usual program with two."""
     theirs, mine = usual_fitness(peer), usual_fitness(ours)
     ours.Population(config_for(ours)).run(mine, 2)
     ours.Population(config_for(ours)).run_batched(batched_fitness, 2)

@@ -1,7 +1,7 @@
 """Balance two poles on a cart (Wieland, 1991).
 
 botcade train examples/poles.py
-botcade train examples/poles.py --observation positions --set damping=true --config examples/recurrent.cfg
+botcade train examples/poles.py --observation positions --config examples/recurrent.cfg
 """
 
 import math

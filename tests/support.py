@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from botcade.neat.sections import OUR_KEYS
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -47,6 +49,9 @@ def as_peer_config(config):
     import neat
 
     with tempfile.TemporaryDirectory() as folder:
-        config.save(Path(folder) / "config")
+        path = Path(folder, "config")
+        config.save(path)
+        lines = [line for line in path.read_text().splitlines() if not line.startswith(OUR_KEYS)]
+        path.write_text("\n".join(lines))
         parts = neat.DefaultGenome, neat.DefaultReproduction, neat.DefaultSpeciesSet
-        return neat.Config(*parts, neat.DefaultStagnation, Path(folder) / "config")
+        return neat.Config(*parts, neat.DefaultStagnation, path)

@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from botcade.api.checking import check as check
     from botcade.api.evaluation import evaluate as evaluate
     from botcade.api.registry import make_game as make_game
+    from botcade.api.replays import load_replay as load_replay
+    from botcade.api.replays import record as record
     from botcade.api.training import train as train
     from botcade.api.watching import play as play
     from botcade.api.watching import watch as watch
@@ -23,8 +25,10 @@ _HOMES = {
     "check": "api.checking",
     "evaluate": "api.evaluation",
     "load_bot": "api.bots",
+    "load_replay": "api.replays",
     "make_game": "api.registry",
     "play": "api.watching",
+    "record": "api.replays",
     "train": "api.training",
     "watch": "api.watching",
 }

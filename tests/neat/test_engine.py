@@ -38,6 +38,7 @@ share = st.floats(0, 1)
             "elitism": st.integers(0, 12),
             "min_species_size": st.integers(0, 12),
             "survival_threshold": share,
+            "blend_prob": share,
             "max_stagnation": st.integers(1, 8),
             "species_elitism": st.integers(0, 2),
             "species_fitness_func": st.sampled_from(["max", "min", "mean", "median", "median2"]),
@@ -73,8 +74,14 @@ def test_first_genomes_are_wired_as_neat_pythons(kind, hidden, feed_forward):
     import neat as peer
 
     wiring = f"{kind} 0.4" if "partial" in kind else kind
-    config = neat.Config(num_inputs=3, num_outputs=2, num_hidden=hidden, pop_size=60,
-                         feed_forward=feed_forward, initial_connection=wiring)  # fmt: skip
+    config = neat.Config(
+        num_inputs=3,
+        num_outputs=2,
+        num_hidden=hidden,
+        pop_size=60,
+        feed_forward=feed_forward,
+        initial_connection=wiring,
+    )
 
     def shapes(population):
         genomes = population.population.values()
@@ -90,7 +97,16 @@ def test_first_genomes_are_wired_as_neat_pythons(kind, hidden, feed_forward):
 
 def bred(**keys):
     """A generation of 4,000, each child with its parents' genes."""
-    keys = STILL | {"compatibility_threshold": 99, "target_species": 0, "elitism": 0} | keys
+    keys = (
+        STILL
+        | {
+            "compatibility_threshold": 99,
+            "target_species": 0,
+            "elitism": 0,
+            "mutate_power_halvings": 0,
+        }
+        | keys
+    )
     evolution = Evolution(Parameters(num_inputs=2, num_outputs=1, pop_size=4000, **keys), 3)
     before = evolution.pool
     evolution.advance(np.arange(4000.0))
@@ -98,8 +114,14 @@ def bred(**keys):
 
 
 def test_weights_mutate_at_the_configured_rates():
-    before, evolution = bred(weight_init_mean=9, weight_init_stdev=0, weight_mutate_rate=0.3,
-                             weight_mutate_power=0.5, enabled_mutate_rate=0.2, weight_max_value=10)  # fmt: skip
+    before, evolution = bred(
+        weight_init_mean=9,
+        weight_init_stdev=0,
+        weight_mutate_rate=0.3,
+        weight_mutate_power=0.5,
+        enabled_mutate_rate=0.2,
+        weight_max_value=10,
+    )
     moves = evolution.pool.links["weight"] - 9
     assert np.mean(moves != 0) == pytest.approx(0.3, abs=0.02)
     assert np.median(abs(moves[moves != 0])) == pytest.approx(0.5 * 0.6745, abs=0.03)
@@ -124,6 +146,17 @@ def test_children_mix_the_genes_of_the_fittest():
     )
 
 
+def test_blended_children_lie_on_the_line_through_their_parents():
+    before, evolution = bred(blend_prob=1)
+    distinct = evolution.parents[:, 0] != evolution.parents[:, 1]
+    fitter, other = (
+        before.links["weight"].reshape(-1, 2)[column] for column in evolution.parents[distinct].T
+    )
+    along = (evolution.pool.links["weight"].reshape(-1, 2)[distinct] - fitter) / (other - fitter)
+    assert along[:, 0] == pytest.approx(along[:, 1], abs=1e-6)
+    assert (along.min(), along.max()) == pytest.approx((-1, 0.6), abs=0.01)
+
+
 def test_the_same_split_in_one_generation_is_the_same_node():
     _, evolution = bred(node_add_prob=0.5)
     keys = evolution.pool.nodes["key"]
@@ -142,7 +175,7 @@ def test_elites_pass_on_unchanged():
 
 def test_stagnant_species_end_unless_they_are_the_best():
     keys = {
-        "compatibility_threshold": 1.5,
+        "compatibility_threshold": 0.2,
         "target_species": 0,
         "max_stagnation": 3,
         "species_elitism": 1,
@@ -158,7 +191,12 @@ def test_stagnant_species_end_unless_they_are_the_best():
 
 def test_the_number_of_species_follows_its_target():
     for target in (3, 15):
-        evolution = Evolution(Parameters(num_inputs=3, num_outputs=1, target_species=target), 0)
+        evolution = Evolution(
+            Parameters(
+                num_inputs=3, num_outputs=1, pop_size=150, species_elitism=1, target_species=target
+            ),
+            0,
+        )
         counts = []
         for generation in range(120):
             evolution.advance(np.random.default_rng(generation).random(150))
@@ -168,7 +206,9 @@ def test_the_number_of_species_follows_its_target():
 
 def test_genomes_have_no_cap_on_their_size():
     keys = {"node_add_prob": 1, "conn_add_prob": 1, "node_delete_prob": 0, "conn_delete_prob": 0}
-    evolution = Evolution(Parameters(num_inputs=2, num_outputs=1, pop_size=4, elitism=0, **keys), 0)
+    evolution = Evolution(
+        Parameters(num_inputs=2, num_outputs=1, pop_size=4, elitism=0, species_elitism=1, **keys), 0
+    )
     for generation in range(600):
         evolution.advance(np.full(4, float(generation)))
     assert np.diff(evolution.pool.node_starts).tolist() == [601] * 4

@@ -290,7 +290,8 @@ def serial(genomes, config):
 if __name__ == "__main__":
     multiprocessing.set_start_method(sys.argv[2])
     config = neat.Config(num_inputs=2, num_outputs=1, pop_size=30, seed=1)
-    winners = [neat.Population(config).run(f, 3) for f in (serial, ParallelEvaluator(2, score).evaluate)]
+    parallel = ParallelEvaluator(2, score).evaluate
+    winners = [neat.Population(config).run(fitness, 3) for fitness in (serial, parallel)]
     print(str(winners[0]) == str(winners[1]))
 """
 
@@ -307,5 +308,6 @@ def test_the_usual_xor_program_runs_unchanged():
 
 
 def test_the_interface_loads_no_drawing_and_no_gymnasium():
-    code = "import sys; from botcade import neat; print({'pygame', 'matplotlib', 'gymnasium'} & set(sys.modules))"
+    heavy = {"pygame", "matplotlib", "gymnasium"}
+    code = f"import sys; from botcade import neat, nav; print({heavy} & set(sys.modules))"
     assert run_python("-c", code).stdout == "set()\n"

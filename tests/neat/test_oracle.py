@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from botcade import neat
 from botcade.neat.activations import ACTIVATIONS
 from botcade.neat.aggregations import AGGREGATIONS
+from botcade.neat.sections import OUR_KEYS
 
 from support import as_peer_config, run_python
 
@@ -28,13 +29,24 @@ def close(expected):
 @pytest.fixture(scope="module", params=[True, False], ids=["feed-forward", "recurrent"])
 def configs(request):
     ours = neat.Config(
-        num_inputs=4, num_outputs=3, num_hidden=2, feed_forward=request.param,
-        initial_connection="partial_direct 0.6", node_add_prob=0.5, node_delete_prob=0.2,
-        conn_add_prob=0.9, conn_delete_prob=0.3, enabled_mutate_rate=0.1,
-        activation_default="random", activation_options=TAME, aggregation_default="random",
-        aggregation_options=list(AGGREGATIONS), compatibility_threshold=5,
-        response_init_stdev=0.3, time_constant_init_stdev=0.2,
-    )  # fmt: skip
+        num_inputs=4,
+        num_outputs=3,
+        num_hidden=2,
+        feed_forward=request.param,
+        initial_connection="partial_direct 0.6",
+        node_add_prob=0.5,
+        node_delete_prob=0.2,
+        conn_add_prob=0.9,
+        conn_delete_prob=0.3,
+        enabled_mutate_rate=0.1,
+        activation_default="random",
+        activation_options=TAME,
+        aggregation_default="random",
+        aggregation_options=list(AGGREGATIONS),
+        compatibility_threshold=5,
+        response_init_stdev=0.3,
+        time_constant_init_stdev=0.2,
+    )
     theirs = as_peer_config(ours)
     theirs.genome_config.innovation_tracker = peer.InnovationTracker()
     return ours, theirs
@@ -64,8 +76,15 @@ def mutant(config, seed, mutations):
 
 @pytest.mark.parametrize("name", peer.activations.ActivationFunctionSet().functions)
 def test_every_activation(name):
-    config = neat.Config(num_inputs=1, num_outputs=1, activation_default=name, weight_init_mean=1,
-                         weight_init_stdev=0, bias_init_stdev=0, pop_size=1)  # fmt: skip
+    config = neat.Config(
+        num_inputs=1,
+        num_outputs=1,
+        activation_default=name,
+        weight_init_mean=1,
+        weight_init_stdev=0,
+        bias_init_stdev=0,
+        pop_size=1,
+    )
     network = neat.nn.FeedForwardNetwork.create(neat.Population(config).genomes[0], config)
     oracle = peer.activations.ActivationFunctionSet().get(name)
     for z in [0.0, 1e-12, -1e-12, 1e6, -1e6, *np.linspace(-70, 70, 701).tolist()]:
@@ -134,9 +153,16 @@ def test_evolved_genomes_give_the_same_outputs_alone_in_a_batch_exported_and_in_
 
 
 def test_functions_of_ones_own(configs):
-    ours = neat.Config(num_inputs=4, num_outputs=2, feed_forward=configs[0].genome_config.feed_forward,
-                       activation_options="sigmoid wave", activation_mutate_rate=0.5,
-                       aggregation_default="spread", aggregation_options="spread sum", aggregation_mutate_rate=0.5)  # fmt: skip
+    ours = neat.Config(
+        num_inputs=4,
+        num_outputs=2,
+        feed_forward=configs[0].genome_config.feed_forward,
+        activation_options="sigmoid wave",
+        activation_mutate_rate=0.5,
+        aggregation_default="spread",
+        aggregation_options="spread sum",
+        aggregation_mutate_rate=0.5,
+    )
     theirs = as_peer_config(ours)
     for config in (ours, theirs):
         config.genome_config.add_activation("wave", lambda z: math.cos(z))
@@ -197,7 +223,7 @@ def test_neat_pythons_checkpoints_open(configs, tmp_path):
     restored = neat.Checkpointer.restore_checkpoint(tmp_path / "old-1")
     assert restored.generation == 1
     assert restored.config.parameters() == configs[0].parameters().model_copy(
-        update={"target_species": 0}
+        update=dict.fromkeys(OUR_KEYS, 0)
     )
     for key, genome in population.population.items():
         assert (

@@ -82,6 +82,7 @@ def evaluate(
     shield: bool = False,
     seed: int = 0,
     workers: WorkersSpec = None,
+    cluster: str | None = None,
     **game_options: Any,
 ) -> Any:
     """An `Evaluation` of a bot, or a list of them for a list of bots, all on the same episodes.
@@ -97,6 +98,6 @@ def evaluate(
     if max_steps is not None:
         max_steps = whole_number("max_steps", max_steps, 1, 2**62)
     bots = find_bots(made, bot, shield)
-    with open_workers(workers) as pool:
+    with open_workers(workers, cluster) as pool:
         results = [measure(made, *named, seed, episodes, max_steps, pool) for named in bots.items()]
     return results if isinstance(bot, list | tuple) else results[0]

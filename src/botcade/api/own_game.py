@@ -188,8 +188,9 @@ class _OwnGame(Game):
         )
 
     def _rehearse(self) -> dict[str, int]:
-        """Play a little uncompiled, where a mistake has a line number. Returns observation sizes."""
-        module, rules, sizes = self.module, self.rules.view(np.recarray)[0], {}
+        """Play a little uncompiled, where mistakes have line numbers; get observation sizes."""
+        module, rules = self.module, self.rules.view(np.recarray)[0]
+        sizes: dict[str, int] = {}
         state = self.new_states(1).view(np.recarray)[0, 0]
         random, moves = own_kernels.Random(state["_rng"]), np.random.default_rng(0)
         low, high = np.array(self.actions.bounds).T
@@ -204,10 +205,10 @@ class _OwnGame(Game):
                         or not 0 < sizes.setdefault(name, len(seen)) == len(seen)
                     ):
                         raise TypeError(
-                            f"{function} must return a tuple of numbers, always as many, not {seen!r:.60}"
+                            f"{function} must return a fixed tuple of numbers, not {seen!r:.60}"
                         )
                 action = moves.uniform(low, high)
-                action = action if self.actions.kind == "continuous" else action.round()
+                action = action if self.actions.kind == "continuous" else np.round(action)
                 result = module.step(
                     rules, state, own_kernels.unpacker(self.actions)(action), random
                 )

@@ -101,7 +101,7 @@ def _contents(value: Any) -> Any:
 
 
 def explain(error: Exception, path: str) -> str:
-    """The heart of one of Numba's long messages, and the line of the user's file that it is about."""
+    """The heart of one of Numba's long messages, and the user's line that it is about."""
     text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
     place = re.search(rf'{re.escape(Path(path).name)}(?:", line | \()(\d+)', text)
     causes = re.findall(r"(?:Failed in nopython mode pipeline.*\n)+\s*(.+)", text)

@@ -3,6 +3,7 @@
 import csv
 import dataclasses
 import io
+import re
 from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
@@ -43,8 +44,12 @@ class Checkpoint(Document):
     learner: dict[str, Any]
 
 
+def _prefix(game: str) -> str:
+    return re.sub(r"[^\w -]+", "-", game.removesuffix(".py")) + "-"
+
+
 def _numbered(game: str) -> dict[int, Path]:
-    prefix = f"{Path(game).name}-"
+    prefix = _prefix(game)
     return {
         int(number): folder
         for folder in (RUNS.iterdir() if RUNS.is_dir() else ())
@@ -64,7 +69,7 @@ def new_folder(game: str, out: PathLike | None) -> Path:
             return Path(out)
         RUNS.mkdir(exist_ok=True)
         for number in count(max(_numbered(game), default=0) + 1):
-            folder = RUNS / f"{Path(game).name}-{number}"
+            folder = RUNS / f"{_prefix(game)}{number}"
             try:
                 folder.mkdir()
                 break

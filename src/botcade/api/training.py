@@ -16,8 +16,9 @@ from botcade.api.registry import GameSpec, find_game, make_game, merge_changes
 from botcade.api.runs import Checkpoint, Recipe
 from botcade.core import rng
 from botcade.core.errors import InputError, whole_number
-from botcade.core.files import PathLike, write_text
+from botcade.core.files import PathLike, clear_drafts, write_text
 from botcade.core.game import Game
+from botcade.core.notebook import framed
 from botcade.core.stopwatch import stopwatch
 from botcade.learn.learner import Generation
 from botcade.learn.trainer import Trainer
@@ -43,6 +44,9 @@ class TrainingResult:
         plain = ("generations", "steps", "seconds", "metrics", "solved")
         paths = {"bot": str(self.bot), "report": self.report and str(self.report)}
         return paths | {name: getattr(self, name) for name in plain}
+
+    def _repr_html_(self) -> str | None:
+        return framed(self.report.read_text(encoding="utf-8")) if self.report else None
 
 
 @dataclass
@@ -92,6 +96,7 @@ def train(
     report: bool = True,
     seed: int | None = None,
     workers: WorkersSpec = None,
+    cluster: str | None = None,
     on_generation: Callable[[Generation], None] | None = None,
     **game_options: Any,
 ) -> TrainingResult:
@@ -107,7 +112,7 @@ def train(
         generations = whole_number("generations", generations, 1, 10**9)
     choices = {"method": method, "config": config, "observation": observation, "seed": seed}
     with ExitStack() as stack:
-        pool = stack.enter_context(open_workers(workers))
+        pool = stack.enter_context(open_workers(workers, cluster))
         folder = runs.folder_to_resume(kind.name, out) if resume else None
         audience = None
         if watch:
@@ -128,6 +133,8 @@ def train(
         metrics = measure(made, str(best), bot, run.recipe.seed, episodes, None, pool).metrics
 
     summary = f"Means over {episodes:,} episodes that training never saw."
+    if made.level is not None:
+        summary = f"Means over {episodes:,} episodes with new seeds, on the levels it trained on."
     if progress.solved:
         exam = made.training.exam_episodes
         summary = f"The champion passed all {exam:,} episodes of its exam. {summary}"
@@ -164,6 +171,7 @@ def _resumed(
 ) -> _Run:
     source = str(folder / runs.CHECKPOINT)
     checkpoint, arrays = Checkpoint.load_with_arrays(source)
+    clear_drafts(folder)
     recipe = checkpoint.recipe
     game = game_of(kind, recipe, source)
 

@@ -22,12 +22,13 @@ def command(
     level: options.Level = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,
+    cluster: options.Cluster = None,
     as_json: options.Json = False,
 ) -> None:
     """Score bots on episodes that no training has seen."""
     results = botcade.evaluate(
         game, bot, episodes=episodes, max_steps=max_steps, shield=shield, seed=seed,
-        workers=workers, rules=rules, set=changes, level=level,
+        workers=workers, cluster=cluster, rules=rules, set=changes, level=level,
     )  # fmt: skip
     if as_json:
         for result in results:

@@ -22,6 +22,7 @@ Level = Annotated[
 ]
 Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same result.")]
 Workers = Annotated[int | None, Option(metavar="N", help="Threads to use.  [default: all cores]")]
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to work on.")]
 Json = Annotated[bool, Option("--json", help="Print only JSON Lines, one object a result.")]
 Shield = Annotated[bool, Option("--shield", help="Overrule a bot's fatal moves.")]
 Overlay = Annotated[bool, Option("--overlay", help="Draw the game's guides, such as safe regions.")]

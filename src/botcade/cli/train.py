@@ -51,6 +51,7 @@ def command(
         int | None, Option(metavar="N", help="The same seed gives the same bot.  [default: 0]")
     ] = None,
     workers: options.Workers = None,
+    cluster: options.Cluster = None,
     as_json: options.Json = False,
 ) -> None:
     """Train a bot, and write it with a report of how it learned."""
@@ -70,7 +71,8 @@ def command(
             result = botcade.train(
                 game, method=method, config=config, observation=observation,
                 generations=generations, out=out, resume=resume, watch=watch, report=report,
-                seed=seed, workers=workers, on_generation=None if as_json else on_generation,
+                seed=seed, workers=workers, cluster=cluster,
+                on_generation=None if as_json else on_generation,
                 rules=rules, set=changes, level=level,
             )  # fmt: skip
     except KeyboardInterrupt:

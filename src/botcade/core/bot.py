@@ -1,7 +1,7 @@
 """What a bot is: parameters, memory, and a compiled function from an observation to an action."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
@@ -11,7 +11,7 @@ from botcade.core import rng
 from botcade.core.documents import Document
 from botcade.core.errors import InputError
 from botcade.core.files import PathLike
-from botcade.core.jit import holding_gil, inline, template
+from botcade.core.jit import Portable, holding_gil, inline, template
 from botcade.core.spaces import CONTINUOUS, Actions
 from botcade.core.types import Array, Kernel
 
@@ -88,6 +88,18 @@ class Bot:
     counters: Mapping[str, int] = field(default_factory=dict)  # metric -> its place in memory
     saved: BotFile | None = None
     diagram: Diagram | None = None
+    # Whether it must play one episode at a time, on the caller's thread, as a user's function must.
+    solitary: bool = False
+
+    def remade_by(self, make: Callable[..., "Bot"], *arguments: Any) -> "Bot":
+        """Have other processes get this bot from `make(*arguments)`, not from its parts."""
+        twin = replace(self)
+        vars(twin)["_recipe"] = make, arguments
+        return twin
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        rest = (getattr(self, each.name) for each in fields(self)[1:])
+        return vars(self).get("_recipe") or (Bot, (Portable(self.act), *rest))
 
     def save(self, path: PathLike) -> None:
         if self.saved is None:

@@ -66,6 +66,12 @@ def replacing(path: PathLike, *, durable: bool = True) -> Iterator[Path]:
         raise InputError(f"{path}: cannot write it: {error.strerror or error}") from None
 
 
+def clear_drafts(folder: Path) -> None:
+    """Delete what `replacing` left behind when its process was killed."""
+    for draft in folder.glob(f".{'[0-9a-f]' * 12}.part*"):
+        draft.unlink(missing_ok=True)
+
+
 def write_text(path: PathLike, text: str) -> None:
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8", newline="\n")

@@ -1,5 +1,7 @@
 """What a game is: immutable rules, a state, and compiled reset, observe and step."""
 
+import functools
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -53,6 +55,9 @@ class Training:
     # One or more sets of settings under which the game's rare hard moments are common. Candidates
     # play as many episodes again with them, and a champion's exam begins with them too.
     drill: Mapping[str, Any] | Sequence[Mapping[str, Any]] = field(default_factory=dict)
+    # Settings that make the candidates' episodes cheaper, such as longer steps. Exams ignore them.
+    practice: Mapping[str, Any] = field(default_factory=dict)
+    watched_method: str | None = None  # the default with `--watch`, if another is the better show
     options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # method -> its options
 
 
@@ -91,6 +96,7 @@ class Game:
     state_dtype: np.dtype[Any]
     state_size: int = 1
     players: int = 1
+    births: int = 0  # ample for how many times in one episode a player's place is taken by another
     max_steps: int  # where an episode is cut off unless the user says otherwise
     episodes: int = 100  # that an evaluation plays unless the user says otherwise
     training: Training = Training()
@@ -174,4 +180,10 @@ class Game:
         return type(self)(self.settings_type(**(self.settings.model_dump() | changes)), self.level)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.settings, self.level)
+        return _remade, (type(self), self.settings.model_dump_json(), json.dumps(self.level))
+
+
+@functools.lru_cache(maxsize=16)
+def _remade(kind: type[Game], settings: str, level: str) -> Game:
+    """A worker is sent the same game with every job, and should build its tables once."""
+    return kind(kind.settings_type(**json.loads(settings)), json.loads(level))

@@ -10,6 +10,7 @@ import functools
 import inspect
 from collections.abc import Callable
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
@@ -93,8 +94,29 @@ def template(compile_with: Callable[[Kernel], Kernel]) -> Callable[[F], F]:
             function.origin = Origin(f"{names[0]}.{digest(names)}", stamp)
             # Symbols in machine code are named after this, and must differ between versions.
             function.__qualname__ = f"{function.__name__}_{digest(names, stamps)}"
+            function.made_by = (specialise, parts)
             return compile_with(function)
 
         return cast(F, functools.wraps(factory)(specialise))
 
     return decorate
+
+
+class Portable:
+    """Unpickles as the kernel that it wraps, made again or imported where it is opened."""
+
+    def __init__(self, part: Any) -> None:
+        self.part = part
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        function = getattr(self.part, "py_func", self.part)
+        if hasattr(function, "made_by"):
+            specialise, parts = function.made_by
+            return specialise, tuple(Portable(part) if callable(part) else part for part in parts)
+        return resolve_name, (f"{function.__module__}:{function.__qualname__}",)
+
+
+def bound(function: Kernel, *arguments: Any) -> Callable[[], Any]:
+    """A kernel with its arguments fixed, called without Numba's look at their types each time."""
+    compiled = function.compile(tuple(map(numba.typeof, arguments)))  # type: ignore[attr-defined]
+    return functools.partial(compiled, *arguments)

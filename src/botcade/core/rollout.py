@@ -50,7 +50,7 @@ def rollout(
 
     `first_episode` numbers the first seed's episode, for games whose episodes take levels in turn.
     """
-    if not game.compiled and isinstance(workers.executor, ThreadPoolExecutor):
+    if bot.solitary or (not game.compiled and isinstance(workers.executor, ThreadPoolExecutor)):
         workers = ALONE
     rows = bot.brains if each_brain else 1
     by_level: dict[Game, list[int]] = {}
@@ -65,7 +65,7 @@ def rollout(
     for level, episodes in by_level.items():
         cells = (np.arange(rows)[:, None] * len(seeds) + episodes).ravel()
         size = min(fair_share, max(1, JOB_BYTES // _episode_bytes(level, bot)))
-        parts = -(-len(cells) // size)
+        parts = len(cells) if bot.solitary else -(-len(cells) // size)
         # Interleaved, as neighbours in a population tend to last equally long.
         for share in (cells[part::parts] for part in range(parts)):
             brains = share // len(seeds) if each_brain else None

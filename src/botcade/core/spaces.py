@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from botcade.core.documents import Model
 from botcade.core.errors import InputError
-from botcade.core.jit import inline
+from botcade.core.jit import inline, kernel
 from botcade.core.types import Array
 
 CHOICE, BUTTONS, CONTINUOUS = range(3)
@@ -65,16 +65,17 @@ class Actions(Model):
         return _KINDS[self.kind], np.array(self.bounds, np.float64)
 
     def checked(self, actions: Any) -> Array:
-        """Users' actions as floats of shape (n, width); continuous ones are clipped."""
+        """Users' actions as new floats of shape (n, width); continuous ones are clipped."""
         try:
-            rows = np.asarray(actions, np.float64).reshape(-1, self.width)
+            rows = np.array(actions, np.float64, order="C").reshape(-1, self.width)
         except (TypeError, ValueError):
-            raise InputError(f"an action must be {self}, not {actions!r:.60}") from None
-        clipped = np.clip(rows, *np.array(self.bounds).T)
-        legal = ~np.isnan(rows) if self.kind == "continuous" else rows == clipped.round()
-        if not legal.all():
-            raise InputError(f"an action must be {self}, not {rows[~legal.all(1)][0].tolist()}")
-        return clipped
+            raise self.refusal(actions) from None
+        if (wrong := _first_unfit(*self.compiled(), rows)) >= 0:
+            raise self.refusal(rows[wrong].tolist())
+        return rows
+
+    def refusal(self, action: Any) -> InputError:
+        return InputError(f"an action must be {self}, not {' '.join(repr(action).split()):.60}")
 
     def plain(self, action: Array) -> Any:
         """One action as Python values: an index, a list of 0 and 1, or a list of floats."""
@@ -87,6 +88,24 @@ class Actions(Model):
         if self.kind == "choice":
             return f"a whole number from 0 to {len(self.names) - 1} ({names})"
         return f"{'a 0 or 1' if self.kind == 'buttons' else 'a number'} for each of {names}"
+
+
+@inline
+def first_unfit(kind: int, bounds: Array, rows: Array) -> int:
+    """The first row that is no action, or -1. Clips continuous ones in place."""
+    for row in range(len(rows)):
+        for index in range(rows.shape[1]):
+            number = rows[row, index]
+            clipped = min(max(number, bounds[index, 0]), bounds[index, 1])
+            if number != number or (kind != CONTINUOUS and number != np.floor(clipped)):
+                return row
+            rows[row, index] = clipped
+    return -1
+
+
+@kernel
+def _first_unfit(kind: int, bounds: Array, rows: Array) -> int:
+    return first_unfit(kind, bounds, rows)
 
 
 @inline

@@ -14,6 +14,9 @@ from botcade.neat.engine.genes import genes_of
 from botcade.neat.engine.networks import compile_networks
 from botcade.neat.sections import Parameters
 
+# A game's scores are noisy, and its episodes cheap, unlike the tasks that NEAT's defaults suit.
+FOR_GAMES = {"pop_size": 150, "elitism": 2, "species_elitism": 2, "max_stagnation": 20}
+
 
 class NeatLearner:
     """`options` are the keys of a neat-python config, from all its sections."""
@@ -23,7 +26,7 @@ class NeatLearner:
     ) -> None:
         inputs, actions = len(interface.features), interface.actions
         sizes = {"num_inputs": inputs, "num_outputs": actions.outputs}
-        given = validate(Parameters, sizes | dict(options), source)
+        given = validate(Parameters, FOR_GAMES | sizes | dict(options), source)
         if given.num_inputs != inputs:
             raise InputError(
                 f"{source}: num_inputs is {given.num_inputs}, but the game's "
@@ -36,7 +39,7 @@ class NeatLearner:
         self._interface = interface
         self._evolution = Evolution(given, seed)
         for known in self._evolution.functions:
-            for name in known.names[len(known.built_in) :]:
+            for name in known.own_names:
                 raise InputError(f"{source}: {unknown(known.kind, name, known.built_in)}")
         at_random = given.activation_default.lower() in ("random", "none")
         usual = given.activation_options if at_random else [given.activation_default]

@@ -34,7 +34,7 @@ class PopulationFile(Document):
 
 
 class Checkpointer(BaseReporter):
-    """Saves `filename_prefix` + N once N generations are done, every so many, or so many seconds."""
+    """Saves `filename_prefix` + N once N generations are done, at either kind of interval."""
 
     def __init__(
         self,
@@ -71,14 +71,14 @@ class Checkpointer(BaseReporter):
         owner.take_changes()
         values, arrays = owner.evolution.snapshot()
         marks = [np.nan if genome.fitness is None else genome.fitness for genome in owner.genomes]
+        activations, aggregations = owner.evolution.functions
+        best = owner.best_genome
         PopulationFile.model_construct(
             parameters=owner.evolution.given,
-            own_functions=tuple(
-                known.names[len(known.built_in) :] for known in owner.evolution.functions
-            ),
+            own_functions=(activations.own_names, aggregations.own_names),
             evolution=values,
             generation=generation,
-            best=owner.best_genome and GenomeFile.of(owner.best_genome, owner.config),
+            best=GenomeFile.of(best, owner.config) if best else None,
             fitness_histories={
                 key: one.fitness_history for key, one in species_set.species.items()
             },
@@ -120,7 +120,7 @@ class Checkpointer(BaseReporter):
         for key, species in population.species.species.items():
             species.fitness_history = saved.fitness_histories.get(key, [])
         population.generation = saved.generation
-        population.best_genome = saved.best and saved.best.genome(path)
+        population.best_genome = saved.best.genome(path) if saved.best else None
         return population
 
 

@@ -66,6 +66,8 @@ class Config(Section):
     Keywords are the keys of any section. They override the file, and the rest have defaults.
     """
 
+    pop_size: int
+
     def __init__(
         self,
         genome_type: Any = None,

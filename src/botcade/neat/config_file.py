@@ -11,7 +11,12 @@ from botcade.neat.sections import OUR_KEYS, SECTIONS
 
 # What neat-python assumes for keys that a section leaves out, where that is not our default.
 ASSUMED: dict[str, dict[str, Any]] = {
-    "DefaultGenome": {"initial_connection": "unconnected"},
+    "DefaultGenome": {
+        "initial_connection": "unconnected",
+        "enabled_rate_to_true_add": 0,
+        "blend_prob": 0,
+        "mutate_power_halvings": 0,
+    },
     "DefaultSpeciesSet": {"target_species": 0},
     "DefaultStagnation": {
         "species_fitness_func": "mean",

@@ -13,9 +13,10 @@ from botcade.neat.functions import ADDED
 from botcade.neat.genes import DefaultConnectionGene, DefaultNodeGene
 from botcade.neat.genome import DefaultGenome
 from botcade.neat.population import Population
-from botcade.neat.sections import SECTIONS
+from botcade.neat.sections import OUR_KEYS, SECTIONS
 
 _KEPT = {kind.__name__: kind for kind in (DefaultGenome, DefaultNodeGene, DefaultConnectionGene)}
+_DAMAGE = (OSError, EOFError, zlib.error, pickle.PickleError, AttributeError, TypeError, ValueError)
 _PARTS = ("genome_config", "species_set_config", "stagnation_config", "reproduction_config")
 
 
@@ -61,9 +62,7 @@ def restore(path: Path, config: Config | None) -> Population:
         random.setstate(random_state)
     except InputError:
         raise
-    except (
-        OSError, EOFError, zlib.error, pickle.UnpicklingError, AttributeError, TypeError, ValueError,
-    ):  # fmt: skip
+    except _DAMAGE:
         raise InputError(f"{path}: not a neat-python checkpoint, or damaged") from None
     if config is None:
         keys = {
@@ -74,7 +73,8 @@ def restore(path: Path, config: Config | None) -> Population:
         }
         if share := sections[1].get("connection_fraction"):
             keys["initial_connection"] += f" {share}"
-        config = Config(**keys | {"seed": None, "target_species": 0})
+        keys |= dict.fromkeys(OUR_KEYS, 0) | {"seed": None}
+        config = Config(**keys)
         for known in config.genome_config.functions:
             for (kind, name), function in list(ADDED.items()):
                 if kind == known.kind and name in keys.get(f"{kind}_options", ()):

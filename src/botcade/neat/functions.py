@@ -31,6 +31,10 @@ class FunctionSet:
     def built_in(self) -> Mapping[str, Function]:
         return ACTIVATIONS if self.kind == "activation" else AGGREGATIONS
 
+    @property
+    def own_names(self) -> list[str]:
+        return self.names[len(self.built_in) :]
+
     def add(self, name: str, function: Function) -> None:
         if not callable(function):
             raise TypeError(f"the {self.kind} {name!r} must be a function")

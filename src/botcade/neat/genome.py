@@ -28,9 +28,9 @@ _PRIVATE = ("_cohort", "_place", "_packed_as", "_nodes", "_connections")
 
 
 def _as_objects(kind: type, rows: list[dict[str, Any]]) -> dict[Any, Any]:
-    genes = {}
+    genes: dict[Any, Any] = {}
     for row in rows:
-        gene = genes[row["key"]] = object.__new__(kind)  # type: ignore[var-annotated]
+        gene = genes[row["key"]] = object.__new__(kind)
         gene.__dict__ = row.copy()
     return genes
 
@@ -144,7 +144,7 @@ class DefaultGenome:
         return distance(self.genes(config), other.genes(config), (float(costs[0]), float(costs[1])))
 
     def get_pruned_copy(self, genome_config: DefaultGenomeConfig) -> "DefaultGenome":
-        """A copy with only the nodes that lead to an output, and the enabled connections to them."""
+        """A copy with only the nodes that lead to an output, and their enabled connections."""
         inputs = genome_config.input_keys
         used = required_for_output(inputs, genome_config.output_keys, self.connections)
         pruned = DefaultGenome(None)
@@ -227,7 +227,7 @@ class DefaultGenome:
         if cohort is None or not self._is_packed():
             return self.extras() | {"nodes": self.nodes, "connections": self.connections}
         genes = [part.tobytes() for part in genes_of(cohort.pool, self._place)]
-        names = [known.names[len(known.built_in) :] for known in cohort.functions]
+        names = [known.own_names for known in cohort.functions]
         return self.extras() | {
             "_genes": (PICKLE_VERSION, genes, cohort.inputs, cohort.outputs, names)
         }

@@ -24,7 +24,7 @@ from botcade.neat.species import DefaultSpeciesSet
 from botcade.neat.winners import load_genome
 
 Founder = DefaultGenome | PathLike
-_CRITERIA = {"max": np.ndarray.max, "min": np.ndarray.min, "mean": np.ndarray.mean}
+_CRITERIA: dict[str, Any] = {"max": np.ndarray.max, "min": np.ndarray.min, "mean": np.ndarray.mean}
 
 
 class CompleteExtinctionException(Exception):
@@ -172,7 +172,7 @@ class Population:
         self.follow_engine()
 
     def run(self, fitness_function: Callable[[Any, Config], Any], n: int | None = None) -> Any:
-        """Evolve for `n` generations or until the fitness threshold is met; returns the best genome.
+        """Evolve for `n` generations or up to the fitness threshold; returns the best genome.
 
         `fitness_function(genomes, config)` takes (key, genome) pairs and sets each `fitness`.
         """
@@ -186,7 +186,7 @@ class Population:
     def run_batched(
         self, fitness_function: Callable[[NetworkBatch], Any], n: int | None = None
     ) -> Any:
-        """Like `run`, but `fitness_function(networks)` returns an array of every network's fitness."""
+        """Like `run`, but `fitness_function(networks)` returns every network's fitness."""
 
         def evaluate() -> Array:
             self.take_changes()

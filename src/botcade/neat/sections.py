@@ -1,4 +1,7 @@
-"""The sections of a NEAT config: neat-python's keys, with our defaults."""
+"""The sections of a NEAT config: neat-python's keys, with our defaults.
+
+The defaults were tuned together, for the fewest evaluations on XOR and double pole balancing.
+"""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -9,7 +12,8 @@ from botcade.core.documents import Model
 MAX_POPULATION = 1_000_000
 MAX_NODES = 1_000_000
 FLOAT_ATTRIBUTES = ("weight", "bias", "response", "time_constant")
-OUR_KEYS = ("target_species",)  # which neat-python lacks; 0 turns each off
+# The keys that neat-python lacks. 0 turns each off.
+OUR_KEYS = ("target_species", "blend_prob", "mutate_power_halvings")
 CONNECTIVITY = (
     "unconnected", "full", "full_direct", "full_nodirect", "partial", "partial_direct",
     "partial_nodirect", "fs_neat", "fs_neat_hidden", "fs_neat_nohidden",
@@ -59,7 +63,7 @@ InitType = Annotated[Literal["gaussian", "gauss", "normal", "uniform"], Word]
 
 
 class NeatSection(Model):
-    pop_size: Annotated[int, Field(ge=1, le=MAX_POPULATION)] = 150
+    pop_size: Annotated[int, Field(ge=1, le=MAX_POPULATION)] = 36
     fitness_criterion: Annotated[Literal["max", "min", "mean"], Word] = "max"
     fitness_threshold: Limit = float("inf")
     no_fitness_termination: bool = False
@@ -75,14 +79,20 @@ class GenomeSection(Model):
     initial_connection: Annotated[str, Word, AfterValidator(_connectivity)] = "full_direct"
 
     compatibility_disjoint_coefficient: Spread = 1.0
-    compatibility_weight_coefficient: Spread = 0.5
+    compatibility_weight_coefficient: Spread = 0.3
 
-    conn_add_prob: Rate = 0.5
-    conn_delete_prob: Rate = 0.1
-    node_add_prob: Rate = 0.1
-    node_delete_prob: Rate = 0.05
+    conn_add_prob: Rate = 0.65
+    conn_delete_prob: Rate = 0.05
+    node_add_prob: Rate = 0.15
+    node_delete_prob: Rate = 0.01
     single_structural_mutation: bool = False
     structural_mutation_surer: Annotated[Literal["true", "false", "default"], Switch] = "default"
+
+    # Ours: the chance that a child's weights and biases lie on the line through its parents', which
+    # follows a narrow ridge of fitness that mutating each on its own would fall off.
+    blend_prob: Rate = 0.45
+    # Ours: each child's mutation powers are halved up to this many times, for steps of all sizes.
+    mutate_power_halvings: Annotated[float, Field(ge=0, le=50)] = 1.5
 
     activation_default: str = "sigmoid"
     activation_options: Names = ["sigmoid"]  # noqa: RUF012
@@ -93,26 +103,26 @@ class GenomeSection(Model):
 
     enabled_default: Annotated[Literal["true", "false", "random"], Switch] = "true"
     enabled_mutate_rate: Rate = 0.01
-    enabled_rate_to_true_add: float = 0.0
+    enabled_rate_to_true_add: float = 0.2
     enabled_rate_to_false_add: float = 0.0
 
     weight_init_type: InitType = "gaussian"
     weight_init_mean: float = 0.0
-    weight_init_stdev: Spread = 1.0
+    weight_init_stdev: Spread = 0.6
     weight_min_value: Limit = -30.0
     weight_max_value: Limit = 30.0
-    weight_mutate_power: Spread = 0.5
-    weight_mutate_rate: Rate = 0.8
-    weight_replace_rate: Rate = 0.1
+    weight_mutate_power: Spread = 0.6
+    weight_mutate_rate: Rate = 0.6
+    weight_replace_rate: Rate = 0.06
 
     bias_init_type: InitType = "gaussian"
     bias_init_mean: float = 0.0
-    bias_init_stdev: Spread = 1.0
+    bias_init_stdev: Spread = 0.1
     bias_min_value: Limit = -30.0
     bias_max_value: Limit = 30.0
-    bias_mutate_power: Spread = 0.5
-    bias_mutate_rate: Rate = 0.7
-    bias_replace_rate: Rate = 0.1
+    bias_mutate_power: Spread = 0.3
+    bias_mutate_rate: Rate = 0.35
+    bias_replace_rate: Rate = 0.01
 
     response_init_type: InitType = "gaussian"
     response_init_mean: float = 1.0
@@ -143,19 +153,19 @@ class GenomeSection(Model):
 class SpeciesSection(Model):
     compatibility_threshold: Spread = 3.0
     # Ours: if above 0, the threshold moves each generation to keep about this many species.
-    target_species: Count = 0
+    target_species: Count = 5
 
 
 class StagnationSection(Model):
     species_fitness_func: Annotated[Literal["max", "min", "mean", "median", "median2"], Word] = (
         "max"
     )
-    max_stagnation: Count = 20
-    species_elitism: Count = 2
+    max_stagnation: Count = 15
+    species_elitism: Count = 0
 
 
 class ReproductionSection(Model):
-    elitism: Count = 2
+    elitism: Count = 1
     survival_threshold: Rate = 0.2
     min_species_size: Count = 1
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pygame
 
+from botcade.core.jit import kernel
 from botcade.core.types import Array
 
 Colour = tuple[int, int, int]
@@ -29,6 +30,25 @@ def surface_of(pixels: Array, opaque: Array | None = None) -> pygame.Surface:
     if opaque is not None:
         pygame.surfarray.pixels_alpha(surface)[:] = opaque * np.uint8(255)
     return surface
+
+
+def pixels_of(surface: pygame.Surface) -> Array:
+    """A 32-bit surface as a new array [y, x, rgb]."""
+    words = np.asarray(surface.get_view("2")).T
+    pixels = np.empty((*words.shape, 3), np.uint8)
+    _split_colours(
+        np.ascontiguousarray(words).reshape(-1), *surface.get_shifts()[:3], pixels.reshape(-1)
+    )
+    return pixels
+
+
+@kernel
+def _split_colours(words: Array, red: int, green: int, blue: int, out: Array) -> None:
+    # Several times as fast as pygame's own conversions, which go a pixel at a time.
+    for index in range(len(words)):
+        out[3 * index] = words[index] >> np.uint32(red & 31)
+        out[3 * index + 1] = words[index] >> np.uint32(green & 31)
+        out[3 * index + 2] = words[index] >> np.uint32(blue & 31)
 
 
 def gradient(size: tuple[int, int], top: Colour, bottom: Colour) -> pygame.Surface:

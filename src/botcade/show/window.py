@@ -41,6 +41,7 @@ class Window:
         self._flipped: set[str] = set()
         self._controls = Controls()
         self._frames_shown = 0
+        self._clock = pygame.time.Clock()
         self._canvas: pygame.Surface | None = None
 
     def __enter__(self) -> Self:
@@ -62,7 +63,7 @@ class Window:
         canvas = self._open(stage.size)
         for name in self._flipped:
             setattr(stage, name, not getattr(stage, name))
-        clock, owed, waiting = pygame.time.Clock(), 0.0, steer is not None
+        owed, waiting = 0.0, steer is not None
         while not stage.finished:
             controls = self._read_events(stage, playing=steer is not None)
             if self.closed or (steer is None and pygame.K_RETURN in controls.pressed):
@@ -82,8 +83,16 @@ class Window:
                     self._forget_presses()
             stage.draw(canvas)
             self._present(canvas, stage.view.keys if waiting else None)
-            clock.tick(FRAME_RATE)
+            self._clock.tick(FRAME_RATE)
         self._forget_presses()
+
+    def show_frame(self, frame: pygame.Surface, fps: int) -> None:
+        """Show one picture, for a caller that runs the game itself."""
+        self._open(frame.get_size())
+        self._frames_shown = HELP_FRAMES  # its keys do nothing here
+        pygame.event.pump()
+        self._present(frame, None)
+        self._clock.tick(fps)
 
     def _open(self, size: tuple[int, int]) -> pygame.Surface:
         if self._canvas is None or self._canvas.get_size() != size:

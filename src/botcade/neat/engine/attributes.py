@@ -24,7 +24,7 @@ NAME_RULE = np.dtype(
 )
 _STRUCTURE_KEYS = (
     "node_add_prob", "node_delete_prob", "conn_add_prob", "conn_delete_prob",
-    "single_structural_mutation", "feed_forward",
+    "single_structural_mutation", "feed_forward", "blend_prob", "mutate_power_halvings",
 )  # fmt: skip
 SHAPE_RULE = np.dtype(
     [("inputs", np.int64), ("outputs", np.int64)]
@@ -78,7 +78,7 @@ def heredity(given: Parameters, functions: tuple[FunctionSet, FunctionSet]) -> H
 
 
 @inline
-def _clamp(value: float, rule: Record) -> float:
+def clamp(value: float, rule: Record) -> float:
     return max(min(value, rule["max_value"]), rule["min_value"])
 
 
@@ -86,18 +86,18 @@ def _clamp(value: float, rule: Record) -> float:
 def _fresh_float(rule: Record, generator: Array) -> float:
     mean, stdev = rule["init_mean"], rule["init_stdev"]
     if rule["uniform"]:
-        low, high = _clamp(mean - 2 * stdev, rule), _clamp(mean + 2 * stdev, rule)
+        low, high = clamp(mean - 2 * stdev, rule), clamp(mean + 2 * stdev, rule)
         return low + (high - low) * rng.uniform(generator)
-    return _clamp(mean + stdev * rng.normal(generator), rule)
+    return clamp(mean + stdev * rng.normal(generator), rule)
 
 
 @inline
-def _mutated_float(value: float, rule: Record, generator: Array) -> float:
+def _mutated_float(value: float, rule: Record, scale: float, generator: Array) -> float:
     if rule["mutate_rate"] + rule["replace_rate"] == 0.0:
         return value
     chance = rng.uniform(generator)
     if chance < rule["mutate_rate"]:
-        return _clamp(value + rule["mutate_power"] * rng.normal(generator), rule)
+        return clamp(value + scale * rule["mutate_power"] * rng.normal(generator), rule)
     if chance < rule["mutate_rate"] + rule["replace_rate"]:
         return _fresh_float(rule, generator)
     return value
@@ -131,18 +131,20 @@ def fresh_link(link: Record, key: int, rules: Heredity, generator: Array) -> Non
 
 
 @inline
-def mutate_node(node: Record, rules: Heredity, generator: Array) -> None:
+def mutate_node(node: Record, rules: Heredity, scale: float, generator: Array) -> None:
     floats = rules.floats
-    node["bias"] = _mutated_float(node["bias"], floats[BIAS], generator)
-    node["response"] = _mutated_float(node["response"], floats[RESPONSE], generator)
-    node["time_constant"] = _mutated_float(node["time_constant"], floats[TIME_CONSTANT], generator)
+    node["bias"] = _mutated_float(node["bias"], floats[BIAS], scale, generator)
+    node["response"] = _mutated_float(node["response"], floats[RESPONSE], scale, generator)
+    node["time_constant"] = _mutated_float(
+        node["time_constant"], floats[TIME_CONSTANT], scale, generator
+    )
     node["activation"] = _name(np.int64(node["activation"]), False, ACTIVATION, rules, generator)
     node["aggregation"] = _name(np.int64(node["aggregation"]), False, AGGREGATION, rules, generator)
 
 
 @inline
-def mutate_link(link: Record, rules: Heredity, generator: Array) -> None:
-    link["weight"] = _mutated_float(link["weight"], rules.floats[WEIGHT], generator)
+def mutate_link(link: Record, rules: Heredity, scale: float, generator: Array) -> None:
+    link["weight"] = _mutated_float(link["weight"], rules.floats[WEIGHT], scale, generator)
     shape = rules.shape[0]
     rate = shape["rate_if_enabled"] if link["enabled"] else shape["rate_if_disabled"]
     # As in neat-python, a mutation tosses a coin, so only half of them flip the link.

@@ -1,11 +1,13 @@
 """Choosing parents, and making children by crossover and mutation."""
 
+from typing import Any
+
 import numpy as np
 
 from botcade.core import rng
 from botcade.core.jit import inline, kernel
-from botcade.core.types import Array
-from botcade.neat.engine.attributes import Heredity, mutate_link, mutate_node
+from botcade.core.types import Array, Record
+from botcade.neat.engine.attributes import BIAS, WEIGHT, Heredity, clamp, mutate_link, mutate_node
 from botcade.neat.engine.genes import Pool, empty_pool, genes_of
 from botcade.neat.engine.structure import (
     SPARE_LINKS,
@@ -15,6 +17,8 @@ from botcade.neat.engine.structure import (
 )
 
 ELITE = -1  # in place of a second parent: the child is the first, unchanged
+# Where a blended child lies, if its fitter parent is at 0 and the other at 1.
+BLEND_LOW, BLEND_HIGH = -1.0, 0.6
 
 
 @kernel
@@ -59,14 +63,25 @@ def _room_needed(node_starts: Array, link_starts: Array, parents: Array) -> tupl
 
 
 @inline
-def _cross_nodes(child: Array, other: Array, generator: Array) -> None:
+def _inherited(own: float, mates: float, coin: Any, blend: float, rule: Record) -> float:
+    if blend != 0.0:
+        return clamp(own + blend * (mates - own), rule)
+    return mates if coin else own
+
+
+@inline
+def _cross_nodes(
+    child: Array, other: Array, blend: float, rules: Heredity, generator: Array
+) -> None:
     """Give genes that both parents have each attribute of either, by the toss of a coin."""
     mine = theirs = 0
     while mine < len(child) and theirs < len(other):
         node, mate = child[mine], other[theirs]
         if node["key"] == mate["key"]:
             coins = np.int64(rng.bits(generator))
-            node["bias"] = mate["bias"] if coins & 1 else node["bias"]
+            node["bias"] = _inherited(
+                node["bias"], mate["bias"], coins & 1, blend, rules.floats[BIAS]
+            )
             node["response"] = mate["response"] if coins & 2 else node["response"]
             node["time_constant"] = mate["time_constant"] if coins & 4 else node["time_constant"]
             node["activation"] = mate["activation"] if coins & 8 else node["activation"]
@@ -76,13 +91,17 @@ def _cross_nodes(child: Array, other: Array, generator: Array) -> None:
 
 
 @inline
-def _cross_links(child: Array, other: Array, generator: Array) -> None:
+def _cross_links(
+    child: Array, other: Array, blend: float, rules: Heredity, generator: Array
+) -> None:
     mine = theirs = 0
     while mine < len(child) and theirs < len(other):
         link, mate = child[mine], other[theirs]
         if link["key"] == mate["key"]:
             coins = np.int64(rng.bits(generator))
-            link["weight"] = mate["weight"] if coins & 1 else link["weight"]
+            link["weight"] = _inherited(
+                link["weight"], mate["weight"], coins & 1, blend, rules.floats[WEIGHT]
+            )
             # The paper's rule: disabled in either parent, it is disabled three times in four.
             inherited = mate["enabled"] if coins & 2 else link["enabled"]
             link["enabled"] = (link["enabled"] & mate["enabled"]) | (inherited & (coins & 12 == 0))
@@ -100,6 +119,7 @@ def _make_children(
     generator: Array,
     young: Pool,
 ) -> tuple[int, int]:
+    shape = rules.shape[0]
     for child in range(len(parents)):
         fitter, other = parents[child, 0], parents[child, 1]
         own_nodes, own_links = genes_of(pool, fitter)
@@ -112,16 +132,22 @@ def _make_children(
             links[index] = own_links[index]
         if other != ELITE:
             if other != fitter:
+                blend = 0.0
+                if shape["blend_prob"] > 0 and rng.uniform(generator) < shape["blend_prob"]:
+                    blend = BLEND_LOW + (BLEND_HIGH - BLEND_LOW) * rng.uniform(generator)
                 other_nodes, other_links = genes_of(pool, other)
-                _cross_nodes(nodes[:node_count], other_nodes, generator)
-                _cross_links(links[:link_count], other_links, generator)
+                _cross_nodes(nodes[:node_count], other_nodes, blend, rules, generator)
+                _cross_links(links[:link_count], other_links, blend, rules, generator)
             node_count, link_count = mutate_structure(
                 nodes, node_count, links, link_count, rules, innovations, work, generator
             )
+            scale = 1.0
+            if shape["mutate_power_halvings"] > 0:
+                scale = 0.5 ** (shape["mutate_power_halvings"] * rng.uniform(generator))
             for index in range(node_count):
-                mutate_node(nodes[index], rules, generator)
+                mutate_node(nodes[index], rules, scale, generator)
             for index in range(link_count):
-                mutate_link(links[index], rules, generator)
+                mutate_link(links[index], rules, scale, generator)
         young.node_starts[child + 1] = young.node_starts[child] + node_count
         young.link_starts[child + 1] = young.link_starts[child] + link_count
     return young.node_starts[len(parents)], young.link_starts[len(parents)]

@@ -18,7 +18,7 @@ from botcade.neat.nn.calling import activator
 # neat-python's form of a node: key, activation, aggregation, bias, response, [(source, weight)].
 NodeEval = tuple[int, Function, Function, float, float, list[tuple[int, float]]]
 
-_TABLES = (list(ACTIVATIONS.values()), list(AGGREGATIONS.values()))
+_TABLES: tuple[list[Any], list[Any]] = (list(ACTIVATIONS.values()), list(AGGREGATIONS.values()))
 
 
 class WrongInputs(RuntimeError, ValueError):
@@ -49,9 +49,10 @@ class Network:
             raise ValueError("a network needs outputs, and its input and output keys must differ")
         slots = {key: slot for slot, key in enumerate(self._keys)}
         self._tables = tables = (list(_TABLES[0]), list(_TABLES[1]))
-        units, wires = [], []
+        units: list[Any] = []
+        wires: list[Any] = []
         for node, activation, aggregation, bias, response, links in node_evals:
-            codes = [_code(*pair) for pair in zip(tables, (activation, aggregation), strict=True)]
+            codes = _code(tables[0], activation), _code(tables[1], aggregation)
             units.append((bias, response, slots[node], len(wires), len(wires) + len(links), *codes))
             wires += [(weight, slots[source]) for source, weight in links]
         delay = len(slots) if self.RECURRENT else 0

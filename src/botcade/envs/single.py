@@ -1,0 +1,157 @@
+"""Any game as a Gymnasium environment."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+import numpy as np
+
+from botcade.core.errors import InputError
+from botcade.core.game import Game
+from botcade.core.types import Array
+from botcade.envs.options import RENDER_MODES, Setup
+from botcade.envs.slots import KEEP, Slots, next_episode
+
+if TYPE_CHECKING:
+    from botcade.envs.camera import Camera
+
+
+@dataclass(frozen=True)
+class SavedState:
+    """A moment of an environment, from `get_state`."""
+
+    game: Game
+    arrays: tuple[Array, ...]
+    running: bool
+
+
+class GameEnv(gymnasium.Env[Any, Any]):
+    """Options are those of `options.Setup`.
+
+    With several players, the observation and the action have a row for each, and the reward is
+    their mean; `parallel_env` makes them separate agents.
+    """
+
+    metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 60}  # noqa: RUF012
+
+    def __init__(self, game: Any, **options: Any) -> None:
+        self._made_with = game, options
+        self.setup = setup = Setup(game, **options)
+        self.render_mode = setup.render_mode
+        self.action_space = setup.action_space(setup.players)
+        self.observation_space = setup.feature_space(setup.players)
+        if setup.pixels or self.render_mode:
+            self.metadata = self.metadata | {"render_fps": self._camera.view.fps}
+        if setup.pixels:
+            width, height = setup.pixel_size or self._camera.view.size
+            self.observation_space = gymnasium.spaces.Box(0, 255, (height, width, 3), np.uint8)
+        self._seeded = self._running = False
+        self._use(setup.game)
+
+    def _use(self, game: Game) -> None:
+        """Play on this level from now on."""
+        self.game = game
+        self.slots = slots = Slots(game, self.setup.observation, 1, self.setup.limit(game), KEEP)
+        self.state: Array = slots.states[0]
+        self._slot = slots.arrays.slots[0]
+        self._out = out = slots.new_results()
+        self._act, self._look = slots.prepared(out, True), slots.prepared(out, False)
+        self._seen = out.seen[0] if self.setup.players else out.seen[0, 0]
+        self._action = slots.arrays.actions.reshape(self.action_space.shape or ())
+
+    @cached_property
+    def _camera(self) -> "Camera":
+        from botcade.envs.camera import Camera
+
+        return Camera(self.setup.game)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        super().reset(seed=seed)
+        slot = self._slot.copy()
+        if seed is not None or not self._seeded:
+            slot["seed"] = self.np_random.integers(2**63) if seed is None else seed % 2**64
+            slot["episodes"] = 0
+        slot["due"] = self._seeded = self._running = True
+        level = self.setup.game.for_episode(*next_episode(slot))
+        if level is not self.game:
+            self._use(level)
+        self.slots.arrays.slots[0] = slot
+        self._look()
+        return self._report()
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        if not self._running:
+            raise gymnasium.error.ResetNeeded("call reset() to begin an episode")
+        try:
+            if self._action.ndim and np.size(action) != self._action.size:
+                raise ValueError
+            self._action[...] = action
+        except (TypeError, ValueError):
+            raise self.game.actions.refusal(action) from None
+        if (unfit := self._act()) >= 0:
+            self.slots.refuse(unfit)
+        out = self._out
+        terminated, truncated = out.terminated.item(), out.truncated.item()
+        self._running = not (terminated or truncated)
+        seen, info = self._report()
+        return seen, out.rewards.item(), terminated, truncated, info
+
+    def _report(self) -> tuple[Any, dict[str, Any]]:
+        info = self.game.info(self.slots.states)
+        for name in info:
+            info[name] = info[name].item()
+        if self.render_mode == "human":
+            self.render()
+        if self.setup.pixels:
+            return self._camera.picture(
+                self.game, self.state, self._slot["steps"], self.setup.pixel_size
+            ), info
+        return self._seen.copy(), info
+
+    def render(self) -> Any:
+        if self.render_mode is None:
+            return None
+        if not self._seeded:
+            raise gymnasium.error.ResetNeeded("call reset() before render()")
+        draw = self._camera.show if self.render_mode == "human" else self._camera.picture
+        return draw(self.game, self.state, self._slot["steps"])
+
+    def get_state(self) -> SavedState:
+        """All that decides what happens next, later episodes included."""
+        if not self._seeded:
+            raise gymnasium.error.ResetNeeded("call reset() before get_state()")
+        return SavedState(
+            self.game, tuple(array.copy() for array in self.slots.arrays), self._running
+        )
+
+    def set_state(self, saved: SavedState) -> Any:
+        """Go back to a moment of this environment or one like it. Returns its observation."""
+        ours = self.setup.game
+        if not isinstance(saved, SavedState) or (saved.game.name, saved.game.settings) != (
+            ours.name,
+            ours.settings,
+        ):
+            raise InputError("set_state takes what get_state gave, for the same game and settings")
+        if saved.game is not self.game:
+            self._use(saved.game)
+        for array, values in zip(self.slots.arrays, saved.arrays, strict=True):
+            array[...] = values
+        self._seeded, self._running = True, saved.running
+        self._look()
+        return self._report()[0]
+
+    def close(self) -> None:
+        if "_camera" in vars(self):
+            self._camera.close()
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._made_with, self.spec, self.get_state() if self._seeded else None
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        (game, options), self.spec, saved = state
+        GameEnv.__init__(self, game, **options)
+        if saved is not None:
+            self.set_state(saved)

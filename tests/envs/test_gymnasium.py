@@ -1,0 +1,165 @@
+import copy
+import warnings
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env, data_equivalence
+from gymnasium.vector import AutoresetMode, SyncVectorEnv
+
+import botcade
+import botcade.envs
+from botcade.api.catalogue import GAMES
+from botcade.core.bot import PUPPET
+from botcade.core.errors import InputError
+from botcade.envs.slots import next_episode
+
+from support import ROOT
+
+IDS = [f"botcade.envs:botcade/{name.capitalize()}-v0" for name in GAMES]
+SOLO = [
+    env_id for name, env_id in zip(GAMES, IDS, strict=True) if botcade.make_game(name).players == 1
+]
+
+
+@pytest.mark.parametrize("env_id", SOLO)
+@pytest.mark.parametrize(
+    "options", [{}, {"observation": "pixels", "pixel_size": (84, 64)}], ids=["features", "pixels"]
+)
+def test_gymnasiums_checker_passes_with_no_warning(env_id, options, screen):
+    env = gymnasium.make(env_id, render_mode="rgb_array", **options)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        check_env(env)
+    assert env.reset()[0].shape == ((64, 84, 3) if options else env.observation_space.shape)
+
+
+@pytest.mark.parametrize("env_id", IDS)
+def test_an_environment_is_the_same_game_as_a_match(env_id):
+    env = gymnasium.make(env_id)
+    env.reset(seed=3)
+    _, seed = next_episode(env.slots.arrays.slots[0])
+    env.reset()
+    match, over = env.game.start(PUPPET, [seed]), False
+    env.action_space.seed(0)
+    while not over and match.tick < 60:
+        match.episodes.actions[0] = np.reshape(
+            action := env.action_space.sample(), match.episodes.actions[0].shape
+        )
+        match.advance()
+        seen, reward, over, _, _ = env.step(action)
+        assert seen in env.observation_space
+        assert seen.ravel() == pytest.approx(match.observe()[0].ravel(), rel=1e-6)
+        assert (reward, over) == (pytest.approx(match.episodes.rewards.mean()), match.over)
+
+
+@pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+def test_the_vector_environment_equals_sync_step_for_step(env_id, mode):
+    options = {"max_steps": 23} | ({"level": "1"} if "Platformer" in env_id else {})
+    native = gymnasium.make_vec(env_id, 3, autoreset_mode=mode, **options)
+    assert isinstance(native, botcade.envs.GameVectorEnv)
+    slow = SyncVectorEnv([lambda: gymnasium.make(env_id, **options)] * 3, autoreset_mode=mode)
+    assert (native.observation_space, native.action_space) == (
+        slow.observation_space,
+        slow.action_space,
+    )
+    native.action_space.seed(1)
+    results = [(native.reset(seed=5), slow.reset(seed=5))]
+    for step in range(80):
+        actions = native.action_space.sample()
+        results.append((native.step(actions), slow.step(actions)))
+        if step == 22:
+            results.append(
+                [
+                    env.reset(seed=9, options={"reset_mask": np.array([True, False, False])})
+                    for env in (native, slow)
+                ]
+            )
+    # Compared only now, which also shows that no later step wrote over an earlier one's arrays.
+    for ours, theirs in results:
+        assert data_equivalence(ours, theirs, exact=True)
+    assert any((ours[2] | ours[3]).any() for ours, _ in results if len(ours) == 5)
+
+
+@pytest.mark.parametrize("env_id", IDS)
+def test_a_saved_state_goes_on_the_same_through_later_episodes(env_id):
+    env = gymnasium.make(env_id, max_steps=9)
+    env.reset(seed=1)
+    actions = [env.action_space.sample() for _ in range(25)]
+    seen = env.step(actions[0])[0]
+
+    def rest(env):
+        steps = []
+        for action in actions:
+            steps.append(env.step(action))
+            if steps[-1][2] or steps[-1][3]:
+                steps.append(env.reset())
+        return tuple(steps)
+
+    saved, twin, other = env.get_state(), copy.deepcopy(env), gymnasium.make(env_id, max_steps=9)
+    expected = rest(env)
+    assert (other.set_state(saved) == seen).all()
+    assert data_equivalence(rest(other), expected, exact=True)
+    assert data_equivalence(rest(twin), expected, exact=True)
+
+
+def test_a_vector_environments_state_can_be_restored():
+    env = botcade.envs.make_vec("flappy", 4)
+    env.reset(seed=0)
+    saved = env.get_state()
+    first = tuple(env.step([1, 0, 0, 1]) for _ in range(60))
+    env.set_state(saved)
+    assert data_equivalence(tuple(env.step([1, 0, 0, 1]) for _ in range(60)), first, exact=True)
+    with pytest.raises(InputError):
+        botcade.envs.make_vec("flappy", 5).set_state(saved)
+
+
+def test_misuse_is_refused_and_changes_nothing():
+    env, many = botcade.envs.make("flappy"), botcade.envs.make_vec("flappy", 2)
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step(0)
+    env.reset(seed=0)
+    many.reset(seed=0)
+    for action in (2, -1, 0.5, np.nan, None, "tap", [0, 1]):
+        with pytest.raises(InputError, match="action"):
+            env.step(action)
+        with pytest.raises(InputError, match="action"):
+            many.step([0, action])
+    assert env.state["frame"] == 0 and many.step([0, 0])[0][0].tolist() == env.step(0)[0].tolist()
+    with pytest.raises(InputError, match="'gap'"):
+        gymnasium.make(IDS[0], gaps=3)
+
+
+def test_frames_are_what_the_view_draws():
+    import pygame
+
+    env = botcade.envs.make("flappy", render_mode="rgb_array")
+    env.reset(seed=0)
+    frame = env.render()
+    assert frame.shape == (800, 500, 3)
+    assert (frame == pygame.surfarray.array3d(env._camera._surface).swapaxes(0, 1)).all()
+
+
+def test_a_users_game_is_an_environment_too():
+    env = botcade.envs.make_vec(ROOT / "examples/poles.py", 3)
+    env.reset(seed=0)
+    seen, rewards, *_ = env.step([[-99], [-10], [10]])
+    assert seen[0, 1] == seen[1, 1] < 0 < seen[2, 1] and rewards.tolist() == [1, 1, 1]
+
+
+def test_any_python_function_is_a_bot(tmp_path):
+    trained = botcade.load_bot(botcade.make_game("flappy").shipped_bot("evolved"))
+    calls = []
+
+    def policy(seen):
+        calls.append(seen.shape)
+        return trained(seen)
+
+    policy.observation, policy.reset = trained.observation, lambda: calls.append("reset")
+    theirs, ours = botcade.evaluate("flappy", [policy, "evolved"], episodes=2, max_steps=200)
+    assert (theirs.bot, theirs.metrics) == ("policy", ours.metrics)
+    assert calls == (["reset"] + [(len(trained.saved.features),)] * 200) * 2
+    botcade.watch("flappy", policy, record=tmp_path / "a.gif", seconds=0.2)
+    with pytest.raises(InputError, match="an action must be"):
+        botcade.evaluate("flappy", lambda seen: 7)
