@@ -2,13 +2,14 @@
 
 import itertools
 import math
+import runpy
 
 import numpy as np
 import pytest
 
 from botcade import InputError, nav
 
-from support import ROOT, run_python
+from support import ROOT
 
 
 def drawn(picture):
@@ -164,6 +165,6 @@ def test_bad_input_is_named(call, words):
         call()
 
 
-def test_the_example_game_loop_ends_with_every_mob_beside_the_player():
-    finished = run_python(ROOT / "examples" / "nav_game_loop.py")
-    assert "200 of 200 mobs" in finished.stdout, finished.stderr
+def test_the_example_game_loop_ends_with_every_mob_beside_the_player(capsys):
+    runpy.run_path(ROOT / "examples" / "nav_game_loop.py")
+    assert "200 of 200 mobs" in capsys.readouterr().out

@@ -59,12 +59,13 @@ def shaped(name: str, values: Any, shape: tuple[int, ...]) -> Array:
 def weights(costs: Any, avoid: Any, shape: tuple[int, ...]) -> Array:
     """Checked costs as a new array, raised in the zones to avoid."""
     found = shaped("costs", 1.0 if costs is None else costs, shape).astype(np.float64, order="C")
-    wrong = ~((found >= LEAST_COST) & ((found <= GREATEST_COST) | (found == np.inf)))
-    if wrong.any():
-        raise InputError(
-            f"costs must be from {LEAST_COST} to {GREATEST_COST:,.0f}, or inf to forbid a cell; "
-            f"found {found[wrong][0]}"
-        )
+    if costs is not None:
+        for cost in (found.min(initial=1.0), found.max(initial=1.0, where=found != np.inf)):
+            if not LEAST_COST <= cost <= GREATEST_COST:
+                raise InputError(
+                    f"costs must be from {LEAST_COST} to {GREATEST_COST:,.0f}, "
+                    f"or inf to forbid a cell; found {cost}"
+                )
     if avoid is not None:
         zone = as_mask("avoid", shaped("avoid", avoid, shape)) & (found < np.inf)
         found[zone] = np.minimum(found[zone] * AVOID_FACTOR, GREATEST_COST)

@@ -62,7 +62,7 @@ class Grid(Space):
         costs: Any = None,
         avoid: Any = None,
         directions: int = 8,
-        landmarks: int = 8,
+        landmarks: int | None = None,
     ) -> None:
         walkable = checks.layout("walkable", walkable, "[row, column]")
         if directions not in (4, 8):

@@ -28,6 +28,9 @@ from botcade.nav.smoothing import straighten
 from botcade.nav.steering import mark_dead_ends
 
 MAX_LANDMARKS = 32
+# A landmark takes a search of the whole graph, and a second if ways differ by direction. Past this
+# many nodes, set-up is held to eight such searches.
+_SMALL = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +47,11 @@ class Space:
     true_metric: Metric
     revision = 0  # goes up with each edit
 
-    def __init__(self, bounds: tuple[int, ...], landmarks: int, diagonals: bool) -> None:
+    def __init__(self, bounds: tuple[int, ...], landmarks: int | None, diagonals: bool) -> None:
         self._bounds = bounds
-        self._landmarks = whole_number("landmarks", landmarks, 0, MAX_LANDMARKS)
+        if landmarks is not None:
+            landmarks = whole_number("landmarks", landmarks, 0, MAX_LANDMARKS)
+        self._landmarks = landmarks
         self._diagonals = diagonals
         self._open_for_threads()
 
@@ -181,7 +186,9 @@ class Space:
         lengths = whole_lengths(longest) * 2.0 ** -math.floor(math.log2(usual))
         self.true_metric = self._metric(true_lengths(longest), least)
         metric, frontier = self._metric(lengths, least), new_frontier(len(graph.cells))
-        count = -(-self._landmarks // ways)
+        count = self._landmarks
+        if count is None:
+            count = 8 if len(weights) <= _SMALL else 8 // ways
         self.atlas = Atlas(graph, metric, landmarks.survey(graph, metric, frontier, count, ways))
         self._idle = [new_workspace(len(graph.cells), count, frontier)]
 

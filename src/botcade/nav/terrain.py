@@ -42,7 +42,7 @@ class Terrain(Space):
         water: Any = None,
         costs: Any = None,
         avoid: Any = None,
-        landmarks: int = 16,
+        landmarks: int | None = None,
     ) -> None:
         blocks = checks.layout("solid", solid, "[x, y, z]").astype(np.uint8, order="C")
         self.shape = across, tall, along = blocks.shape

@@ -60,7 +60,7 @@ class Voxel(Game):
         )
         usual = "wander" if settings.task == "follow" else "chase"
         self._player = usual if settings.player == "auto" else settings.player
-        self._walkways = nav.Terrain(self.arena.blocks, landmarks=16 if self._chased else 2)
+        self._walkways = nav.Terrain(self.arena.blocks, landmarks=None if self._chased else 1)
         self.rules = self._make_rules()
         self.reset = episode.reset
         self.step = episode.stepper(_MOVERS.get(self._player, scripts.potter))
@@ -113,7 +113,7 @@ class Voxel(Game):
     @cached_property
     def unedited_terrain(self) -> nav.Terrain:
         """The mobs' ways through the world as it starts, shared by all episodes."""
-        return mob_terrain(self.rules, landmarks=8)
+        return mob_terrain(self.rules, landmarks=4)
 
     @classmethod
     def read_level(cls, source: Any, settings: Any) -> Any:
