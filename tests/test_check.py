@@ -125,3 +125,9 @@ def test_later_details_are_worked_out_once_and_only_when_asked_for():
     assert (verdict.a, calls) == (1, [])
     assert (verdict.b, verdict.summary, calls) == (2, "Yes. Easily.", [1])
     assert not hasattr(verdict, "c")
+
+
+def test_a_verdict_shows_itself_in_a_notebook_if_its_game_has_a_report():
+    page = botcade.check("platformer", FLAT)._repr_html_()
+    assert page.startswith("<iframe") and "Won in" in page
+    assert botcade.check(Hurdle)._repr_html_() is None

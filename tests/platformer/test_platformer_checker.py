@@ -197,7 +197,8 @@ def test_the_search_bot_wins_even_when_the_route_outlasts_its_memory():
 
 def test_a_verdict_survives_pickling_with_its_details_still_to_come():
     verdict = botcade.check("platformer", "meadow")
-    assert pickle.loads(pickle.dumps(verdict)).to_json() == verdict.to_json()
+    copy = pickle.loads(pickle.dumps(verdict))
+    assert copy.to_json() == verdict.to_json() and wins_when_replayed(copy)
 
 
 def test_reports_draw_each_level_whole_and_keep_names_as_text(tmp_path):

@@ -10,6 +10,7 @@ import numpy as np
 
 from botcade.api.executors import WorkersSpec, open_workers
 from botcade.api.registry import Changes, GameSpec, find_game, level_sources, merge_changes
+from botcade.api.replays import Recording
 from botcade.core import rng
 from botcade.core.errors import InputError, unknown, whole_number
 from botcade.core.files import PathLike
@@ -44,6 +45,7 @@ def check(
     set: Changes = None,
     seed: int = 0,
     workers: WorkersSpec = None,
+    cluster: str | None = None,
     on_verdict: Callable[[Verdict], None] | None = None,
     **settings: Any,
 ) -> Any:
@@ -71,7 +73,7 @@ def check(
     task = _Task(kind, nodes, seed, many, in_full=on_verdict is not None or report is not None)
     jobs = [(task, source, *variant) for source in sources or [None] for variant in variants]
     verdicts = []
-    with open_workers(workers) as pool:
+    with open_workers(workers, cluster) as pool:
         for verdict in pool.map(_judge, jobs):
             verdicts.append(verdict)
             if on_verdict is not None:
@@ -97,6 +99,8 @@ def _judge(task: _Task, source: Any, settings: Settings, swept: dict[str, Any]) 
         game = kind(settings, None if source is None else kind.read_level(source, settings))
         verdict = game.check(task.nodes, task.seed)
         verdict.game, verdict.swept = verdict.game or game, swept
+        if verdict.replay is not None:
+            verdict.replay = Recording.on(verdict.game, verdict.replay)
         if task.in_full:
             verdict.complete()
     except InputError as error:

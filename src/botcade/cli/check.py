@@ -31,6 +31,7 @@ def command(
     level: options.Level = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,
+    cluster: options.Cluster = None,
     as_json: options.Json = False,
 ) -> None:
     """Can it be won? Exits with 1 unless every verdict is winnable."""
@@ -47,7 +48,7 @@ def command(
 
     found = botcade.check(
         game, level, levels=levels or None, nodes=nodes, sweep=sweep, report=report, rules=rules,
-        set=changes, seed=seed, workers=workers, on_verdict=on_verdict,
+        set=changes, seed=seed, workers=workers, cluster=cluster, on_verdict=on_verdict,
     )  # fmt: skip
     tally = Counter(verdict.verdict for verdict in (found if isinstance(found, list) else [found]))
     if not as_json and tally.total() > 1:

@@ -1,10 +1,14 @@
 """The answer to "can this be won?"."""
 
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, Self
 
+from botcade.core.errors import InputError
 from botcade.core.game import Game
+from botcade.core.notebook import framed
 from botcade.core.replay import Replay
 
 
@@ -43,6 +47,18 @@ class Verdict:
     @property
     def summary(self) -> str:
         return f"{self.reason} {self.complete().remark}".strip()
+
+    def _repr_html_(self) -> str | None:
+        """In a notebook, a verdict shows itself as its game's report."""
+        if self.game is None:
+            return None
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "verdict.html")
+            try:
+                self.game.write_check_report([self], path)
+            except InputError:  # The game has no report.
+                return None
+            return framed(path.read_text(encoding="utf-8"))
 
     def to_json(self) -> dict[str, Any]:
         head = {"level": self.level, "verdict": self.verdict, "seconds": self.seconds}
