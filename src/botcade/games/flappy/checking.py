@@ -1,6 +1,7 @@
 """`botcade check flappy`: the verdict, and how much room the rules leave."""
 
 import functools
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,11 +20,12 @@ if TYPE_CHECKING:
     from botcade.games.flappy.game import Flappy
 
 WIDEST_GAP = 4000
+MAP_THRIFT = 10
 HUMAN_EPISODES, HUMAN_PIPES = 101, 100
 
 
 def check(game: "Flappy", nodes: int | None, seed: int) -> Verdict:
-    """The verdict, the timing slack and the smallest gap each get a budget of `nodes`."""
+    """The verdict, each lateness tried and the search for the gap each get a budget of `nodes`."""
     budget, won, sight = nodes or DEFAULT_BUDGET, None, None
     with stopwatch() as lap:
         try:
@@ -40,46 +42,56 @@ def check(game: "Flappy", nodes: int | None, seed: int) -> Verdict:
         reason = f"Some course beats even {player}; watch it with --set course=adversary."
         verdict = Verdict("unwinnable", reason=reason)
     verdict.seconds, verdict.details = lap.seconds, {"obstacles_in_sight": sight}
-    verdict.later = functools.partial(_margins, game, won, budget, seed)
+    verdict.later = functools.partial(_margins, verdict, game, budget, seed)
     return verdict
 
 
-def _margins(game: "Flappy", won: bool | None, nodes: int, seed: int) -> tuple[dict[str, Any], str]:
-    settings, slack, gap = game.settings, None, None
+def _margins(verdict: Verdict, game: "Flappy", nodes: int, seed: int) -> tuple[dict[str, Any], str]:
+    settings, gap = game.settings, None
+    slack, exact = None, False
+    # On a map of two settings, a few points at the very edge would cost more than all the rest.
+    on_map = len(verdict.swept) > 1
     with stopwatch() as lap:
-        if won is not None:
-            slack = _timing_slack(Prover(game.plain_rules, Budget(nodes)), settings.lateness, won)
-            gap = _smallest_gap(settings.model_copy(update={"gap": 1}), nodes)
+        if verdict.verdict != "unknown":
+            won = verdict.verdict == "winnable"
+            slack, exact = _timing_slack(game, won, nodes // MAP_THRIFT if on_map else nodes)
+            gap = None if on_map else _smallest_gap(settings.model_copy(update={"gap": 1}), nodes)
     milliseconds = None if slack is None else round(1000 * slack / settings.fps, 1)
     details = {
         "smallest_gap": gap,
         "timing_slack_frames": slack,
         "timing_slack_ms": milliseconds,
+        "timing_slack_exact": exact,
         "margin_seconds": lap.seconds,
         "human_median_pipes": _human_median(game, seed),
     }
     remarks = []
-    if slack:
-        remarks.append(
-            f"Taps may land {slack} frame{'s' * (slack > 1)} ({milliseconds:g} ms) late."
-        )
-    elif slack == 0:
-        remarks.append("Taps must land on the very frame.")
+    if slack is not None:
+        frames = f"{'' if exact else 'at least '}{slack} frame{'s' * (slack != 1)}"
+        remarks.append(f"Taps may land {frames} ({milliseconds:g} ms) late.")
     if gap is not None:
         remarks.append(f"The smallest winnable gap is {gap}.")
     return details, " ".join(remarks)
 
 
-def _timing_slack(prover: Prover, lateness: int, won: bool) -> int | None:
-    """The most lateness that can be survived; None if none can, or if it cannot be decided."""
+def _timing_slack(game: "Flappy", won: bool, nodes: int) -> tuple[int | None, bool]:
+    """The most lateness that is proved survivable, and whether one frame more is proved fatal."""
+    lateness, prover = game.settings.lateness, Prover(game.plain_rules, Budget(nodes))
     low, high = (lateness + 1, MOST_LATENESS) if won else (0, lateness - 1)
-    try:
-        # The extremes are quick to solve, and nearly always the whole story.
-        bound = first_true(lambda late: not prover.beats_extremes(late), low, high) - 1
-        slack = bound - first_true(lambda less: prover.winnable(bound - less), 0, bound - low)
-    except BeyondReach:
-        return None
-    return slack if slack >= 0 else None
+    undecided = {MOST_LATENESS + 1}
+
+    def decided(question: Callable[[int], bool], late: int) -> bool:
+        prover.budget = Budget(nodes)
+        try:
+            return question(late)
+        except BeyondReach:
+            undecided.add(late)
+            return False
+
+    # The extremes are quick to solve, and nearly always the whole story.
+    bound = first_true(lambda late: not decided(prover.beats_extremes, late), low, high) - 1
+    slack = bound - first_true(lambda less: decided(prover.winnable, bound - less), 0, bound - low)
+    return slack if slack >= 0 else None, slack + 1 not in undecided
 
 
 @functools.lru_cache(maxsize=256)
@@ -88,7 +100,7 @@ def _smallest_gap(settings: FlappySettings, nodes: int) -> int | None:
     budget, screen = Budget(nodes), timeline(make_rules(settings))
     widest = min(WIDEST_GAP, int(settings.ground) - settings.ceiling + settings.bird_height)
 
-    @functools.cache
+    @functools.lru_cache(maxsize=4)
     def prover(gap: int) -> Prover:
         return Prover(make_rules(settings.model_copy(update={"gap": gap})), budget, screen)
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 EPISODE_PIPES = 1000
 FIRST_TRAINING_PIPES = 20
 TANH = {"activation_default": "tanh", "activation_options": ["tanh"]}
-PLAY_BUDGET = 10 * DEFAULT_BUDGET  # a shield needs more than a verdict does
+PLAY_BUDGET = 5 * DEFAULT_BUDGET  # a shield needs more than a verdict does
 
 
 class Flappy(Game):

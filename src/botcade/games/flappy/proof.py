@@ -1,7 +1,7 @@
 """Deciding whether rules can be won, by the cheapest argument that is certain.
 
 Solving for every obstacle and everything on screen is exact but slow, so two bounds come first.
-An adversary held to the extreme obstacles is weaker than the real one: if it wins, the game is
+An adversary held to a few of the obstacles is weaker than the real one: if it wins, the game is
 lost. A player who heeds two pipes, and flies a run of neighbouring heights alike, is weaker than
 the real one: if that player wins, the game is won.
 """
@@ -18,8 +18,9 @@ from botcade.games.flappy.rules import Rules
 from botcade.games.flappy.solver import Budget, Solution, Solver, fits
 from botcade.games.flappy.timeline import Timeline, timeline
 
-DEFAULT_BUDGET = 2_000_000_000
-RUNS = (6, 24)  # into how many runs the heights between the extremes are cut, on each try
+DEFAULT_BUDGET = 4_000_000_000
+FINENESS = (0, 1, 3, 8)  # of the runs on each try; see `_run_edges`
+MOST_SAMPLES = 10_000  # combinations of obstacles in a try at a quick refutation
 
 
 class Prover:
@@ -69,17 +70,29 @@ class Prover:
             self._beats_extremes[lateness] = self._against_extremes(lateness).wins()
         return self._beats_extremes[lateness]
 
-    def winnable(self, lateness: int) -> bool:
+    def _decide(self, lateness: int) -> tuple[bool, Solver]:
+        """Whether the game is won, and the solver that settled it."""
         if not self.beats_extremes(lateness):
-            return False
-        for runs in RUNS:
-            if self._heights > 2 * runs:
-                between = np.linspace(1, self._heights - 1, runs + 1).astype(int)
-                edges = np.array([0, *between, self._heights])
-                menu = self._menu(edges[:-1], np.diff(edges))
-                if self._solver(lateness, self._two_pipes, menu).wins():
-                    return True
-        return any(solver.wins() for solver in self._against_all(lateness))
+            return False, self._against_extremes(lateness)
+        for fineness in FINENESS:
+            edges = _run_edges(self._heights, fineness)
+            if 2 * len(edges) > self._heights:
+                break
+            runs = self._solver(lateness, self._two_pipes, self._menu(edges[:-1], np.diff(edges)))
+            if runs.wins():
+                return True, runs
+            menu = self._menu(edges[:-1])
+            if len(menu) ** self.screen.sight <= MOST_SAMPLES:
+                samples = self._solver(lateness, self.screen, menu)
+                if not samples.wins():
+                    return False, samples
+        for solver in self._against_all(lateness):
+            if solver.wins():
+                return True, solver
+        return False, solver
+
+    def winnable(self, lateness: int) -> bool:
+        return self._decide(lateness)[0]
 
     def defence(self, lateness: int) -> Solution:
         """What a bird needs to survive for ever or, failing that, the obstacles in sight."""
@@ -91,10 +104,22 @@ class Prover:
     def attack(self, lateness: int) -> Solution:
         """What an adversary needs to kill any bird or, failing that, to punish a mistake."""
         with contextlib.suppress(BeyondReach):
-            if self.beats_extremes(lateness) and not self.winnable(lateness):
-                *_, whole_screen = self._against_all(lateness)
-                return whole_screen.solution()
+            won, solver = self._decide(lateness)
+            if not won:
+                return solver.solution()
         return self._against_extremes(lateness).solution()
+
+
+def _run_edges(heights: int, fineness: int) -> Array:
+    """Cut the heights into runs, shortest near the extremes, where the hardest courses are.
+
+    A run is no longer than its distance from an extreme divided by `fineness`.
+    """
+    longest, half = heights // 6 + 1, [0, 1]
+    while 2 * half[-1] < heights:
+        length = min(longest, max(1, half[-1] // fineness)) if fineness else longest
+        half.append(min(half[-1] + length, (heights + 1) // 2))
+    return np.unique([*half, *(heights - edge for edge in half[:-1])])
 
 
 def first_true(test: Callable[[int], bool], low: int, high: int, step: int = 1) -> int:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, SymLogNorm
 from matplotlib.figure import Figure
@@ -25,8 +26,8 @@ MEASURES = {
 }
 HUMAN_TICKS = (0, 1, 3, 10, 30, HUMAN_PIPES)
 NOTE = (
-    "Verdicts and slack are exact, against the worst course, for a player who sees the whole "
-    "screen. Slack is how late every tap may land. The score is of the `human` bot, a model, over "
+    "Verdicts and slack are proved, against the worst course, for a player who sees the whole "
+    "screen. Slack is how late every tap may land. The score is that of a modelled human, over "
     f"{HUMAN_EPISODES} random courses."
 )
 
@@ -86,7 +87,15 @@ def _figure(verdicts: list[Verdict]) -> Figure:
     figure = Figure((10.5, 3.9), layout="constrained")
     (_draw_lines if len(axes) == 1 else _draw_maps)(figure, axes, kinds, grids)
     found = [name for index, name in enumerate(COLOURS) if index in kinds]
-    keys = [Patch(color=COLOURS[name], label=name) for name in found]
+    keys: list[Artist] = [Patch(color=COLOURS[name], label=name) for name in found]
+    loose = [
+        (*point.values(), verdict.timing_slack_ms)[:2]
+        for point, verdict in zip(points, verdicts, strict=True)
+        if verdict.verdict == "winnable" and not verdict.timing_slack_exact
+    ]
+    if loose:
+        slack_panel, label = figure.axes[len(axes) - 1], "slack is at least this"
+        keys += slack_panel.plot(*zip(*loose, strict=True), "+", color=plots.ORANGE, label=label)
     figure.legend(handles=keys, loc="outside lower center", ncols=len(keys), frameon=False)
     return figure
 

@@ -36,12 +36,13 @@ class Shield(NamedTuple):
     plan: Plan
     maps: Array
     first_map: Array  # where each stage's begin in `maps`; -1 if they were too many
-    map_words: int  # in the longest stage's map
+    map_words: int  # in the longest map that a bird must draw for itself
     certified: bool  # whether the rules are won, and so no bird under this shield can die
 
     @property
     def memory_size(self) -> int:
-        return MAP + self.map_words + int(self.plan.board.sizes[0]["room"])
+        room = int(self.plan.board.sizes[0]["room"])
+        return MAP + (self.map_words + room if self.map_words else 0)
 
 
 def make_shield(rules: Rules, solution: Solution) -> Shield:
@@ -55,7 +56,7 @@ def make_shield(rules: Rules, solution: Solution) -> Shield:
             first_map[stage], total = total, total + counts[stage] * each[stage]
     maps = np.empty(total, np.uint64)
     _draw_maps(plan, counts, first_map, maps, np.zeros(size["room"], np.uint64))
-    return Shield(plan, maps, first_map, int(each.max()), solution.won)
+    return Shield(plan, maps, first_map, int(each[first_map < 0].max(initial=0)), solution.won)
 
 
 @kernel

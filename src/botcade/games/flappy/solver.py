@@ -223,6 +223,8 @@ class Solver:
         if not fits(self.board, self.timeline, len(self.options)):
             raise BeyondReach("there are too many combinations of obstacles and heights")
         size = self.board.sizes[0]
+        if size["set"] * self.timeline.stages["frames"].max() > self.budget.left:
+            self.budget.spend(self.budget.left + 1)  # a kernel cannot stop within one stage
         self._counts = _set_counts(self.timeline, len(self.options))
         self._space = np.zeros((HARDEST + 2, size["room"]), np.uint64)
         self._everyone = np.full((1, size["set"]), ~np.uint64(0))
