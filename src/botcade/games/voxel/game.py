@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from botcade import nav
-from botcade.core.bot import Bot
+from botcade.core.bot import Bot, with_person
 from botcade.core.game import Game, Training
 from botcade.core.spaces import Actions
 from botcade.core.types import Array
@@ -140,7 +140,16 @@ class Voxel(Game):
 
     def for_play(self) -> tuple[Game, Bot]:
         bot = GREEDY if self.settings.play_bot == "greedy" else route_finder(None)
-        return self.with_settings(player="person", ticks_per_step=1), bot
+        game = self.with_settings(player="person", ticks_per_step=1)
+        # Compile now whatever the keys can ask for, or the first game would freeze at each.
+        rehearsal = game.start(with_person(bot), [0])
+        for mode in _MODES.values():
+            rehearsal.episodes.states[:, at.MODE] = mode
+            rehearsal.advance(state.MOVE_TICKS)
+        plot = nav.Terrain([[[False]]])
+        plot.edit((0, 0, 0), solid=True)
+        plot.path((0, 1, 0), (0, 1, 0))
+        return game, bot
 
     def view(self) -> "View":
         from botcade.games.voxel.view import VoxelView
