@@ -1,4 +1,4 @@
-"""The Gymnasium wrappers, on the real flappy-bird-gymnasium."""
+"""The Gymnasium wrappers, on our environment and the real flappy-bird-gymnasium."""
 
 import gymnasium
 import numpy as np
@@ -9,10 +9,9 @@ from botcade.api.bots import find_bot
 from botcade.core.errors import InputError
 from botcade.envs.flappy_shield import FlappyObservation, FlappyShield
 
-pytest.importorskip("flappy_bird_gymnasium")
-
 
 def package(**options):
+    pytest.importorskip("flappy_bird_gymnasium")
     return gymnasium.make("FlappyBird-v0", **{"use_lidar": False, "score_limit": 60} | options)
 
 
@@ -31,6 +30,13 @@ def test_shielded_play_never_dies(options):
     for seed, rate in enumerate((0, 0.08, 0.5, 1)):
         assert play(env, lambda _, rate=rate: int(random.random() < rate), seed) == 60
     assert env.interventions > 100
+
+
+@pytest.mark.parametrize("settings", [{}, {"rules": "classic", "lateness": 3, "slant": 10}])
+def test_our_own_environment_is_shielded_under_any_rules(settings):
+    env = FlappyShield(gymnasium.make("botcade.envs:botcade/Flappy-v0", **settings))
+    env = gymnasium.wrappers.TimeLimit(env, env.unwrapped.game.frames_to_pass(20))
+    assert [play(env, lambda _, tap=tap: tap, seed=tap) for tap in (0, 1)] == [20, 20]
 
 
 def test_a_trained_bot_plays_the_package_with_or_without_the_shield():

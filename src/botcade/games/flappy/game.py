@@ -99,6 +99,9 @@ class Flappy(Game):
     def metrics(self, states: Array) -> dict[str, Array]:
         return {"pipes": states["score"][:, 0], "died": states["fate"][:, 0] != rules.FLYING}
 
+    def info(self, states: Array) -> dict[str, Array]:
+        return {"score": states["score"][:, 0]}
+
     def succeeded(self, metrics: Mapping[str, Array]) -> Array:
         return metrics["died"] == 0
 
