@@ -1,6 +1,6 @@
 """Proving Flappy winnable and keeping birds alive, beside NumPy and flappy-bird-gymnasium 0.4.0.
 
-`flocks` plays about five billion steps, and takes several minutes.
+`flocks` plays about six billion steps, and takes several minutes.
 """
 
 import random
@@ -111,12 +111,18 @@ def deaths(birds, pipes, **settings):
     return int((outcome.metrics["pipes"] < pipes).sum())
 
 
+def flock(name, **settings):
+    for course in ("random", "adversary"):
+        dead = deaths(1000, 10_000, course=course, **settings)
+        figure(f"{name}, {course} courses: deaths", dead, at_most=0)
+
+
 def flocks():
     """1,000 `safe` birds, each on its own course of 10,000 pipes."""
-    for name, settings in ({preset: {"rules": preset} for preset in PRESETS} | SHAPES).items():
-        for course in ("random", "adversary"):
-            dead = deaths(1000, 10_000, course=course, **settings)
-            figure(f"{name}, {course} courses: deaths", dead, at_most=0)
+    for preset in PRESETS:
+        flock(preset, rules=preset)
+    for name, settings in SHAPES.items():
+        flock(name, **settings)
 
 
 def slack():

@@ -33,6 +33,7 @@ SIZES = np.dtype(
 OPTION = np.dtype([(name, np.int64) for name in ("choice", "shape", "lift", "span")])
 
 _ONE, _ALL = np.uint64(1), np.uint64(2**64 - 1)
+LANDINGS_ONLY = -1
 MOST_BITS = 1 << 28
 
 
@@ -180,7 +181,8 @@ def rewind(
     """Turn the birds that win at a stage's end into those that win `since` frames into it.
 
     The set is at the start of `work`. If `landings` has room, it gets a row for each frame: the
-    heights at which a tap may land. Returns the number of words worked on.
+    heights at which a tap may land. With `since` as LANDINGS_ONLY it gets them all, in less time,
+    and the set is left unfinished. Returns the number of words worked on.
     """
     size = board.sizes[0]
     rows, layers, words = size["rows"], size["layers"], size["words"]
@@ -195,7 +197,7 @@ def rewind(
         for row in range(rows * layers):
             work[np.uint64(row * words + at)] &= free
 
-    for frame in range(stage["frames"] - 1, since - 1, -1):
+    for frame in range(stage["frames"] - 1, max(since, 0) - 1, -1):
         high = max(high - size["most_down"], size["first"])
         low = min(low + size["most_up"], size["last"])
         first_free, last_free = words, -1
@@ -221,7 +223,8 @@ def rewind(
         for at in range(2 * block):
             work[np.uint64(spare + at)] = word(work, spare - 2 * block + at)
         untapped = _glide(board, rows - 1, stage["frame"] + frame)
-        for row in range(rows):
+        # No landing depends on a bird whose last tap came before the stage began.
+        for row in range(min(rows - 1, frame) if since == LANDINGS_ONLY else rows):
             here = row * block
             there = here + (block if row < rows - 2 else 2 * block)
             move = untapped if row == rows - 1 else moves[np.uint64(min(row + 1, rows - 2))]
