@@ -16,10 +16,10 @@ from botcade.core.rollout import rollout
 from botcade.core.workers import local_workers
 from botcade.games.flappy import art
 from botcade.learn.neat import NeatLearner
-from botcade.neat.config_file import write_config
-from botcade.neat.sections import Parameters
+from botcade.neat import Config
 
 from harness import best_seconds, figure, in_new_process, main
+from neat_speed import config_as
 
 COUNT_COMPILES = """
 import runpy, sys
@@ -102,11 +102,7 @@ def evaluation():
     learner = NeatLearner(
         Interface("tutorial", tuple(sight.features), game.actions), options, 0, ""
     )
-    with tempfile.TemporaryDirectory() as folder:
-        values = Parameters(num_inputs=3, num_outputs=1, **options).model_dump()
-        write_config(Path(folder) / "config", values)
-        parts = peer.DefaultGenome, peer.DefaultReproduction, peer.DefaultSpeciesSet
-        config = peer.Config(*parts, peer.DefaultStagnation, Path(folder) / "config")
+    config = config_as(peer, Config(num_inputs=3, num_outputs=1, **options))
     seeds, frames = rng.seeds(0, rng.Stream.TRAINING, 3), game.frames_to_pass(20)
 
     def ours(**options):

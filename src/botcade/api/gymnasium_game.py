@@ -86,12 +86,10 @@ class _GymnasiumGame(Game):
         self.actions = _actions(env.action_space, self.name)
         self.max_steps = env.spec.max_episode_steps or MAX_STEPS
         self._threshold = env.spec.reward_threshold
-        tanh = {"activation_default": "tanh", "activation_options": ["tanh"]}
         self.training = Training(
             generations=50,
             episodes=2,
             exam_episodes=20 if self._threshold is None else 100,
-            options={"neat": tanh},
         )
 
     def make_env(self, **more: Any) -> Any:

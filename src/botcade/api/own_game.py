@@ -179,12 +179,11 @@ class _OwnGame(Game):
             self.observations[name] = Observation(
                 observe, dict.fromkeys(features, (-np.inf, np.inf))
             )
-        tanh = {"activation_default": "tanh", "activation_options": ["tanh"]}
         self.training = Training(
             generations=constants.GENERATIONS,
             episodes=constants.EPISODES,
             exam_episodes=20,
-            options={"neat": tanh | constants.NEAT},
+            options={"neat": constants.NEAT},
         )
 
     def _rehearse(self) -> dict[str, int]:

@@ -51,6 +51,8 @@ class Training:
     # that `succeeded` in it fails the exam. None: `max_steps` from the start.
     first_steps: int | None = None
     exam_episodes: int = 10  # unseen episodes on which champions are compared
+    whole_exam: bool = False  # a champion sits all of it, even after failing an episode
+    incidental: tuple[str, ...] = ()  # settings in which a demonstration may differ from the run
     exam_every: int = 1  # generations between exams, before the first, powers of two have one
     # One or more sets of settings under which the game's rare hard moments are common. Candidates
     # play as many episodes again with them, and a champion's exam begins with them too.
@@ -86,6 +88,7 @@ class Game:
     count_setting: ClassVar[str | None] = None  # the number of players, which `--count` sets
     # Observation -> the `learn.policy.Policy` that ga and cma tune on it, if not a dense network.
     policies: ClassVar[Mapping[str, Any]] = {}
+    teacher: ClassVar[Any] = None  # the `learn.correction.Teacher` that `hybrid` asks for advice
     compiled: ClassVar[bool] = True  # if not, it holds the GIL, and threads would only slow it
 
     rules: Any  # a NamedTuple of numbers and arrays, passed to every kernel
@@ -177,7 +180,11 @@ class Game:
         raise InputError(f"{cls.name} has no report for its checks")
 
     def with_settings(self, **changes: Any) -> Self:
-        return type(self)(self.settings_type(**(self.settings.model_dump() | changes)), self.level)
+        settings = self.settings_type(**(self.settings.model_dump() | changes))
+        changed = type(self)(settings, self.level)
+        if self.levels:
+            changed.levels = [level.with_settings(**changes) for level in self.levels]
+        return changed
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _remade, (type(self), self.settings.model_dump_json(), json.dumps(self.level))

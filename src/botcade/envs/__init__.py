@@ -12,6 +12,7 @@ from gymnasium.envs.registration import EnvSpec
 from botcade.api.catalogue import GAMES
 
 _HOMES = {
+    "FlappyObservation": "flappy_shield",
     "FlappyShield": "flappy_shield",
     "GameEnv": "single",
     "GameVectorEnv": "vector",

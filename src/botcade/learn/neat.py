@@ -16,6 +16,7 @@ from botcade.neat.sections import Parameters
 
 # A game's scores are noisy, and its episodes cheap, unlike the tasks that NEAT's defaults suit.
 FOR_GAMES = {"pop_size": 150, "elitism": 2, "species_elitism": 2, "max_stagnation": 20}
+TANH = {"activation_default": "tanh", "activation_options": ["tanh"]}
 
 
 class NeatLearner:
@@ -26,7 +27,7 @@ class NeatLearner:
     ) -> None:
         inputs, actions = len(interface.features), interface.actions
         sizes = {"num_inputs": inputs, "num_outputs": actions.outputs}
-        given = validate(Parameters, FOR_GAMES | sizes | dict(options), source)
+        given = validate(Parameters, FOR_GAMES | TANH | sizes | dict(options), source)
         if given.num_inputs != inputs:
             raise InputError(
                 f"{source}: num_inputs is {given.num_inputs}, but the game's "

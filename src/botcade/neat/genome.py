@@ -30,7 +30,8 @@ _PRIVATE = ("_cohort", "_place", "_packed_as", "_nodes", "_connections")
 def _as_objects(kind: type, rows: list[dict[str, Any]]) -> dict[Any, Any]:
     genes: dict[Any, Any] = {}
     for row in rows:
-        gene = genes[row["key"]] = object.__new__(kind)
+        gene: Any = object.__new__(kind)
+        genes[row["key"]] = gene
         gene.__dict__ = row.copy()
     return genes
 
