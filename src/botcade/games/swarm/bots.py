@@ -25,8 +25,7 @@ def _repel(strength: float, brain: int, memory: Array, turn: Turn, action: Array
     for slot in range(int(seen[sees.SEEN])):
         at = sees.FIRST_NEIGHBOUR + sees.PER_NEIGHBOUR * slot
         x, y = seen[at], seen[at + 1]
-        distance = length(x, y)
-        weight = strength * max(2 - distance, 0.0) / distance
+        weight = strength * max(2 - seen[at + sees.DISTANCE], 0.0)
         vx -= weight * (PUSH * x - SIDESTEP * y)
         vy -= weight * (PUSH * y + SIDESTEP * x)
     scale = 1 / max(length(vx, vy), 1.0)

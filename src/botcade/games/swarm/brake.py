@@ -1,13 +1,21 @@
-"""The brake: in one step, a UFO closes at most half of the gap to each neighbour.
+"""The brake: a step closes at most half of the gap to each neighbour, and stops at walls.
 
 If all obey it nobody ever touches, as each stays in its own buffered Voronoi cell (Zhou, Wang,
 Bandyopadhyay and Schwager, 2017). Alone it jams a crowd; keeping one moving is the network's job.
 """
 
+import numpy as np
+
 from botcade.core.jit import inline
 from botcade.core.types import Array
-from botcade.games.swarm.observations import FIRST_NEIGHBOUR, PER_NEIGHBOUR, STRIDE
-from botcade.games.swarm.rules import length
+from botcade.games.swarm.observations import (
+    DISTANCE,
+    FIRST_NEIGHBOUR,
+    PER_NEIGHBOUR,
+    STRIDE,
+    WALL_X,
+    WALL_Y,
+)
 
 KEPT_APART = 1.02  # diameters
 
@@ -20,26 +28,28 @@ def braking_distance(stride: float) -> float:
 
 @inline
 def _limit(seen: Array, slot: int) -> tuple[float, float, float]:
-    """(x, y, most): a velocity may have at most this dot product with the neighbour's offset."""
+    """(x, y, most): a velocity may have at most this dot product with a direction."""
+    if slot < 0:
+        wall = seen[WALL_X if slot == -2 else WALL_Y]
+        side, most = np.sign(wall), 0.99 * (1 - abs(wall)) if wall else 1.0
+        return (side, 0.0, most) if slot == -2 else (0.0, side, most)
     at = FIRST_NEIGHBOUR + PER_NEIGHBOUR * slot
-    x, y = seen[at], seen[at + 1]
-    distance = length(x, y)
-    return x, y, max(distance - KEPT_APART, 0.0) * distance * (0.5 / seen[STRIDE])
+    gap = max(seen[at + DISTANCE] - KEPT_APART, 0.0)
+    return seen[at], seen[at + 1], gap * (0.5 / seen[STRIDE])
 
 
 @inline
 def brake(seen: Array, count: int, wanted_x: float, wanted_y: float) -> tuple[float, float]:
     """The allowed velocity nearest to the wanted one. It is no faster, as standing is allowed."""
     vx, vy = wanted_x, wanted_y
-    for slot in range(count):
+    # Slots -2 and -1 are the walls. Sliding along one blindly could carry a UFO into another.
+    for slot in range(-2, count):
         x, y, most = _limit(seen, slot)
         if vx * x + vy * y <= most:
             continue
         # The answer now lies on this limit's line: slide along it as far as earlier limits allow.
-        scale = 1 / (x * x + y * y)
-        foot_x, foot_y = x * most * scale, y * most * scale
-        slide = (wanted_y * x - wanted_x * y) * scale
-        for earlier in range(slot):
+        foot_x, foot_y, slide = x * most, y * most, wanted_y * x - wanted_x * y
+        for earlier in range(-2, slot):
             other_x, other_y, other_most = _limit(seen, earlier)
             rate = other_y * x - other_x * y
             room = other_most - foot_x * other_x - foot_y * other_y

@@ -56,17 +56,19 @@ class Swarm(Game):
         self.observations = observations(self.rules)
         self.players = self.state_size = settings.count
         self.max_steps = round(settings.seconds * settings.fps)
+        # Born clear of walls and others, a UFO needs this many steps to reach either.
+        safe_steps = int(settings.radius / (2 * math.sqrt(2) * self.rules.stride))
+        self.births = settings.mortal * self.players * (self.max_steps // (safe_steps + 2) + 1)
         self.training = self._roaming() if self.rules.roaming else self._steering()
 
     def _steps(self, seconds: float) -> int:
         return min(self.max_steps, round(seconds * self.settings.fps))
 
     def _roaming(self) -> Training:
-        neat = {"pop_size": 50, "activation_default": "tanh", "activation_options": ["tanh"]}
         return Training(
             method="cma",
             watched_method="live" if self.players > 1 and self.settings.mortal else None,
-            generations=600,
+            generations=750,
             first_steps=self._steps(60),
             exam_episodes=8,
             exam_every=25,
@@ -74,34 +76,34 @@ class Swarm(Game):
             options={
                 "ga": {"population": 40},
                 "cma": {"population": 16, "sigma": 1.5, "champion": "mean"},
-                "neat": neat,
+                "neat": {"pop_size": 50},
             },
         )
 
     def _practice(self) -> dict[str, Any]:
-        """Long steps, which cost a UFO without inertia nothing, and a wider berth for the walls."""
+        """Longer steps, which change little for a UFO without inertia, and a wider margin."""
         settings = self.settings
-        practice = {"fps": min(settings.fps, 6), "seconds": max(1, settings.seconds / 2)}
+        practice = {"fps": min(settings.fps, 12), "seconds": max(1, settings.seconds / 3)}
         wider = {"margin": settings.margin + settings.radius}
         fits = math.prod(settings.model_copy(update=wider).room()) >= self.players
         return practice | wider if fits else practice
 
     def _steering(self) -> Training:
-        """One rule must serve any density, so it also trains in a crowd four times as dense."""
+        """One rule must serve any crowd, so it also trains among the stubborn, and in a crush."""
         crowded = min(4 * self.players, math.prod(self.settings.room()) // 2, MAX_COUNT)
         drills: list[dict[str, Any]] = [{"count": crowded}] if crowded > self.players else []
-        neat = {"observation": "nearest", "pop_size": 50}
+        drills.append({"stubborn": 0.25, "contact_cost": self.settings.contact_cost / 10})
         return Training(
             method="cma",
-            generations=200,
-            first_steps=self._steps(40),
-            exam_episodes=4,
+            generations=80,
+            first_steps=self._steps(80),
+            exam_episodes=6,
             exam_every=10,
             drill=drills,
             options={
                 "ga": {"population": 40},
-                "cma": {"population": 24, "champion": "mean"},
-                "neat": neat | {"activation_default": "tanh", "activation_options": ["tanh"]},
+                "cma": {"population": 16, "champion": "mean"},
+                "neat": {"observation": "nearest", "pop_size": 50},
             },
         )
 
@@ -110,7 +112,7 @@ class Swarm(Game):
         return new_grid(self.players, self.rules.width, self.rules.height, reach)
 
     def metrics(self, states: Array) -> dict[str, Array]:
-        """Over the UFOs that are not stubborn. Deaths are the whole crowd's, and the rest each's."""
+        """Over the UFOs that are not stubborn: deaths in all, and the others for each UFO."""
         counted = states["stubborn"] == 0
         drift = np.hypot(states["x"] - states["anchor_x"], states["y"] - states["anchor_y"])
 

@@ -1,4 +1,4 @@
-"""What a UFO sees. Offsets are in diameters and velocities in top speeds, at any scale."""
+"""What a UFO sees. Distances are in diameters and velocities in top speeds, at any scale."""
 
 from typing import Any
 
@@ -8,24 +8,35 @@ from botcade.core.game import Observation
 from botcade.core.jit import helper, inline, template
 from botcade.core.types import Array, Kernel, Record
 from botcade.games.swarm.rules import Rules, length
-from botcade.games.swarm.ufos import NEIGHBOURS
+from botcade.games.swarm.ufos import NEIGHBOURS, single
 
-# Where things are in `neighbours` and `nearest`. Each neighbour has an x, y, vx and vy.
-GOAL_X, GOAL_Y, GOAL_DISTANCE, OWN_VX, OWN_VY, STRIDE, SEEN, FIRST_NEIGHBOUR = range(8)
-PER_NEIGHBOUR = 4
+# Where things are in `neighbours` and `nearest`. Each neighbour has its direction (x and y), its
+# velocity, and its distance.
+GOAL_X, GOAL_Y, GOAL_DISTANCE, OWN_VX, OWN_VY, STRIDE, WALL_X, WALL_Y, SEEN = range(9)
+FIRST_NEIGHBOUR = 9
+PER_NEIGHBOUR, DISTANCE = 5, 4
 FAR = 4.0  # diameters; no goal looks further away than this
 NEAREST = 3
 TINY = 1e-6
+SIGNED = (-1.001, 1.001)  # rounding may overstep a bound
 
 
 @inline
-def _offset(ufos: Array, index: int, other: int) -> tuple[float, float]:
+def _polar(x: float, y: float) -> tuple[float, float, float]:
+    """An offset as its direction's x and y, and its length."""
+    distance = length(single(x), single(y))
+    scale = single(1) / (distance + single(TINY * TINY))
+    return x * scale, y * scale, distance
+
+
+@inline
+def _towards(ufos: Array, index: int, other: int) -> tuple[float, float, float]:
     """From one UFO to another. Two on the same spot are told to part in opposite directions."""
     x, y = ufos[other]["x"] - ufos[index]["x"], ufos[other]["y"] - ufos[index]["y"]
     if x * x + y * y < TINY * TINY:
         x = TINY if other > index else -TINY
         y = x * ((other + index) % 7 - 3)
-    return x, y
+    return _polar(x, y)
 
 
 @inline
@@ -44,9 +55,7 @@ def see_tutorial(rules: Rules, ufos: Array, index: int, row: Array) -> None:
     ufo = ufos[index]
     row[0] = row[1] = row[2] = 0.0
     if ufo["seen"]:
-        x, y = _offset(ufos, index, ufo["near"][_nearest_slot(ufo, 0)])
-        distance = length(x, y)
-        row[0], row[1] = x / distance, y / distance
+        row[0], row[1], distance = _towards(ufos, index, ufo["near"][_nearest_slot(ufo, 0)])
         row[2] = max(0.0, 1 - distance * (1 / rules.sight))
     across = min(max(ufo["x"] * (1 / rules.width), 0.0), 1.0)
     down = min(max(ufo["y"] * (1 / rules.height), 0.0), 1.0)
@@ -54,14 +63,23 @@ def see_tutorial(rules: Rules, ufos: Array, index: int, row: Array) -> None:
 
 
 @inline
+def _feel_walls(place: float, low: float, high: float, stride: float) -> float:
+    """The share of a full step that would cross a wall: negative for the low one, 0 for neither."""
+    if low + stride <= place <= high - stride:
+        return 0.0
+    if place - low < high - place:
+        return max((place - low) / stride - 1, -1.0)
+    return min(1 - (high - place) / stride, 1.0)
+
+
+@inline
 def _see_self(rules: Any, ufo: Record, row: Array, neighbours: int) -> None:
-    x, y = ufo["goal_x"] - ufo["x"], ufo["goal_y"] - ufo["y"]
-    distance = length(x, y)
-    scale = 1 / (distance + TINY)
-    row[GOAL_X], row[GOAL_Y] = x * scale, y * scale
+    row[GOAL_X], row[GOAL_Y], distance = _polar(ufo["goal_x"] - ufo["x"], ufo["goal_y"] - ufo["y"])
     row[GOAL_DISTANCE] = min(distance * (1 / rules.touch), FAR)
     row[OWN_VX], row[OWN_VY] = ufo["vx"], ufo["vy"]
     row[STRIDE], row[SEEN] = rules.stride * (1 / rules.touch), ufo["seen"]
+    row[WALL_X] = _feel_walls(ufo["x"], rules.left, rules.right, rules.stride)
+    row[WALL_Y] = _feel_walls(ufo["y"], rules.top, rules.bottom, rules.stride)
     for at in range(FIRST_NEIGHBOUR, FIRST_NEIGHBOUR + PER_NEIGHBOUR * neighbours):
         row[at] = 0.0
 
@@ -69,14 +87,14 @@ def _see_self(rules: Any, ufo: Record, row: Array, neighbours: int) -> None:
 @inline
 def _see_other(rules: Any, ufos: Array, index: int, slot: int, row: Array, rank: int) -> None:
     other, at = ufos[index]["near"][slot], FIRST_NEIGHBOUR + PER_NEIGHBOUR * rank
-    x, y = _offset(ufos, index, other)
-    row[at], row[at + 1] = x * (1 / rules.touch), y * (1 / rules.touch)
+    row[at], row[at + 1], distance = _towards(ufos, index, other)
     row[at + 2], row[at + 3] = ufos[other]["vx"], ufos[other]["vy"]
+    row[at + DISTANCE] = distance * (1 / rules.touch)
 
 
 @inline
 def see_neighbours(rules: Any, ufos: Array, index: int, row: Array) -> None:
-    """Its goal, its velocity, and the nearest eight in no order, given `touch` and `stride`."""
+    """Itself, and the nearest eight in no order. `rules` needs only the scale and walls."""
     _see_self(rules, ufos[index], row, NEIGHBOURS)
     for slot in range(ufos[index]["seen"]):
         _see_other(rules, ufos, index, slot, row, slot)
@@ -106,19 +124,18 @@ def _for_all(see: Kernel) -> Kernel:
 
 def crowd_features(count: int, reach: float = 2.0, stride: float = 1.0) -> dict[str, Any]:
     """The features of `neighbours`, for a sight of `reach` diameters."""
-    signed, velocity, offset = (-1.0, 1.0), (-1.001, 1.001), (-reach - 0.001, reach + 0.001)
-    features = {"goal x": signed, "goal y": signed, "goal distance": (0.0, FAR)}
-    features |= {"vx": velocity, "vy": velocity, "stride": (0.0, stride + 0.001)}
-    features["in sight"] = (0.0, NEIGHBOURS)
+    features = {"goal x": SIGNED, "goal y": SIGNED, "goal distance": (0.0, FAR)}
+    features |= {"vx": SIGNED, "vy": SIGNED, "stride": (0.0, stride + 0.001)}
+    features |= {"wall x": SIGNED, "wall y": SIGNED, "in sight": (0.0, NEIGHBOURS)}
     for number in range(1, count + 1):
-        features |= {f"x {number}": offset, f"y {number}": offset}
-        features |= {f"vx {number}": velocity, f"vy {number}": velocity}
+        features |= {f"{name} {number}": SIGNED for name in ("x", "y", "vx", "vy")}
+        features[f"distance {number}"] = (0.0, reach + 0.001)
     return features
 
 
 def observations(rules: Rules) -> dict[str, Observation]:
     """The one that suits the rules' aim comes first."""
-    tutorial = dict.fromkeys(("nearest x", "nearest y"), (-1.0, 1.0))
+    tutorial = dict.fromkeys(("nearest x", "nearest y"), SIGNED)
     tutorial |= dict.fromkeys(("closeness", "left", "right", "top", "bottom"), (0.0, 1.0))
     scale = rules.sight / rules.touch, rules.stride / rules.touch
     shares = dict.fromkeys(("goal distance", "in sight"), (0.0, 1.0))

@@ -14,7 +14,7 @@ from botcade.core.jit import allocating, helper, inline
 from botcade.core.types import Array, Record
 from botcade.games.swarm.grid import Grid, claim, find_neighbours, forget_claims, new_grid
 from botcade.games.swarm.settings import ELBOW_ROOM, SwarmSettings
-from botcade.games.swarm.ufos import DEAD, FLYING, HATCHING
+from botcade.games.swarm.ufos import DEAD, FLYING, HATCHING, single
 
 FULL_ENERGY = 100.0
 ANCHOR_SECONDS = 2  # speed is the net displacement over this long, so vibrating counts for nothing
@@ -24,7 +24,10 @@ BIRTH_TRIES = 4  # spots tried in a step
 class Rules(NamedTuple):
     width: float
     height: float
-    margin: float
+    left: float  # the margin's edges
+    top: float
+    right: float
+    bottom: float
     touch: float  # the distance between centres
     sight: float
     stride: float  # pixels in a step at top speed
@@ -52,7 +55,10 @@ def make_rules(settings: SwarmSettings) -> Rules:
     return Rules(
         width=float(settings.width),
         height=float(settings.height),
-        margin=float(settings.margin),
+        left=float(settings.margin),
+        top=float(settings.margin),
+        right=float(settings.width - settings.margin),
+        bottom=float(settings.height - settings.margin),
         touch=touch,
         sight=float(settings.sight),
         stride=stride,
@@ -79,9 +85,23 @@ def length(x: float, y: float) -> float:
 
 
 @inline
-def _pick_goal(rules: Rules, ufo: Record, margin: float) -> None:
-    ufo["goal_x"] = margin + (rules.width - 2 * margin) * rng.uniform(ufo["rng"])
-    ufo["goal_y"] = margin + (rules.height - 2 * margin) * rng.uniform(ufo["rng"])
+def _pick_goal(rules: Rules, ufo: Record, inset: float) -> None:
+    width, height = rules.right - rules.left - 2 * inset, rules.bottom - rules.top - 2 * inset
+    ufo["goal_x"] = rules.left + inset + width * rng.uniform(ufo["rng"])
+    ufo["goal_y"] = rules.top + inset + height * rng.uniform(ufo["rng"])
+
+
+@inline
+def _update_standing(rules: Rules, ufo: Record) -> float:
+    """Note how good its place is for its aim, and return the pixels gained since the last time."""
+    before = ufo["standing"]
+    if rules.roaming:
+        x, y = ufo["x"] - ufo["anchor_x"], ufo["y"] - ufo["anchor_y"]
+        ufo["standing"] = min(length(single(x), single(y)), single(rules.cruise))
+    else:
+        x, y = ufo["x"] - ufo["goal_x"], ufo["y"] - ufo["goal_y"]
+        ufo["standing"] = -length(single(x), single(y))
+    return ufo["standing"] - before
 
 
 @helper
@@ -90,14 +110,15 @@ def _hatch(rules: Rules, ufo: Record, x: float, y: float) -> None:
     ufo["y"] = ufo["last_y"] = ufo["anchor_y"] = y
     ufo["vx"] = ufo["vy"] = 0.0
     ufo["status"], ufo["energy"] = FLYING, FULL_ENERGY
-    _pick_goal(rules, ufo, rules.margin)
+    _pick_goal(rules, ufo, 0.0)
+    _update_standing(rules, ufo)
 
 
 @allocating
 def reset(rules: Rules, state: Array, seed: np.uint64) -> None:
     """Start on a jittered lattice, with any spare places left empty at random."""
-    pitch_x = (rules.width - 2 * rules.margin) / rules.columns
-    pitch_y = (rules.height - 2 * rules.margin) / rules.rows
+    pitch_x = (rules.right - rules.left) / rules.columns
+    pitch_y = (rules.bottom - rules.top) / rules.rows
     least, places, place = ELBOW_ROOM * rules.touch, rules.columns * rules.rows, 0
     for index in range(len(state)):
         ufo = state[index]
@@ -107,7 +128,7 @@ def reset(rules: Rules, state: Array, seed: np.uint64) -> None:
         row, column = place // rules.columns, place % rules.columns
         x = (column + 0.5) * pitch_x + (pitch_x - least) * (rng.uniform(ufo["rng"]) - 0.5)
         y = (row + 0.5) * pitch_y + (pitch_y - least) * (rng.uniform(ufo["rng"]) - 0.5)
-        _hatch(rules, ufo, rules.margin + x, rules.margin + y)
+        _hatch(rules, ufo, rules.left + x, rules.top + y)
         ufo["stubborn"] = int((index + 1) * rules.stubborn) - int(index * rules.stubborn)
         place += 1
     grid = new_grid(len(state), rules.width, rules.height, rules.sight)
@@ -127,38 +148,43 @@ def _within_one(value: float) -> float:
 
 
 @inline
-def _standing(rules: Rules, ufo: Record, x: float, y: float) -> float:
-    """How good a place this is for a UFO to be, in pixels."""
-    if rules.roaming:
-        return min(length(x - ufo["anchor_x"], y - ufo["anchor_y"]), rules.cruise)
-    return -length(x - ufo["goal_x"], y - ufo["goal_y"])
+def _allowed(rules: Rules, ufo: Record, vx: float, vy: float) -> tuple[float, float]:
+    """The velocity, in top speeds, that a UFO gets when its bot asks for this one."""
+    # Most bots keep to the limit. Forgiving their rounding saves a root and a quotient.
+    within = abs(vx) <= 1 and abs(vy) <= 1 if rules.each_axis else vx * vx + vy * vy < 1 + 1e-6
+    if within and not ufo["stubborn"]:
+        return vx, vy
+    if ufo["stubborn"]:
+        vx, vy = ufo["goal_x"] - ufo["x"], ufo["goal_y"] - ufo["y"]
+        scale = 1 / max(length(vx, vy), rules.stride)
+    else:
+        vx, vy = _within_one(vx), _within_one(vy)
+        scale = 1.0 if rules.each_axis else 1 / max(length(vx, vy), 1.0)
+    return vx * scale, vy * scale
 
 
 @inline
 def _fly(rules: Rules, ufo: Record, vx: float, vy: float) -> float:
     """Move a UFO, and return the pixels that it gained towards its aim."""
     last_x, last_y = ufo["x"], ufo["y"]
-    if ufo["stubborn"]:
-        vx, vy = ufo["goal_x"] - last_x, ufo["goal_y"] - last_y
-        scale = 1 / max(length(vx, vy), rules.stride)
-    else:
-        vx, vy = _within_one(vx), _within_one(vy)
-        scale = 1.0 if rules.each_axis else 1 / max(length(vx, vy), 1.0)
-    x, y = last_x + vx * scale * rules.stride, last_y + vy * scale * rules.stride
+    vx, vy = _allowed(rules, ufo, vx, vy)
+    x, y = last_x + vx * rules.stride, last_y + vy * rules.stride
     if not rules.mortal:
-        x = min(max(x, rules.margin), rules.width - rules.margin)
-        y = min(max(y, rules.margin), rules.height - rules.margin)
+        x = min(max(x, rules.left), rules.right)
+        y = min(max(y, rules.top), rules.bottom)
     ufo["x"], ufo["y"], ufo["last_x"], ufo["last_y"] = x, y, last_x, last_y
     ufo["vx"], ufo["vy"] = (x - last_x) * (1 / rules.stride), (y - last_y) * (1 / rules.stride)
 
-    gained = _standing(rules, ufo, x, y) - _standing(rules, ufo, last_x, last_y)
+    gained = _update_standing(rules, ufo)
     if (x - ufo["goal_x"]) ** 2 + (y - ufo["goal_y"]) ** 2 < (rules.touch / 2) ** 2:
         ufo["goals"] += 1
-        _pick_goal(rules, ufo, rules.margin)
+        _pick_goal(rules, ufo, 0.0)
+        _update_standing(rules, ufo)
     ufo["flown"] += 1
     ufo["anchor_steps"] += 1
     if ufo["anchor_steps"] == rules.anchor_steps:
         _move_anchor(ufo)
+        _update_standing(rules, ufo)
     return gained
 
 
@@ -167,8 +193,8 @@ def _suffer(rules: Rules, ufo: Record) -> float:
     """Drain a flying UFO, kill it if it is spent or at a wall, and return the reward lost."""
     drained = min(ufo["energy"], ufo["touching"] * rules.drain)
     ufo["energy"] -= drained
-    to_wall = min(min(ufo["x"], rules.width - ufo["x"]), min(ufo["y"], rules.height - ufo["y"]))
-    if ufo["energy"] > 1e-9 and to_wall >= rules.margin:
+    inside = rules.left <= ufo["x"] <= rules.right and rules.top <= ufo["y"] <= rules.bottom
+    if ufo["energy"] > 1e-9 and inside:
         return drained * rules.energy_cost
     ufo["status"] = DEAD
     ufo["deaths"] += 1
@@ -182,7 +208,7 @@ def _find_birthplaces(rules: Rules, state: Array, grid: Grid) -> None:
     for index in range(len(state)):
         ufo = state[index]
         for _ in range(BIRTH_TRIES * (ufo["status"] == DEAD)):
-            _pick_goal(rules, ufo, rules.margin + rules.touch / 2)
+            _pick_goal(rules, ufo, rules.touch / 2)
             if claim(grid, ufo["goal_x"], ufo["goal_y"], rules.clearance):
                 ufo["status"] = HATCHING
                 break

@@ -42,11 +42,11 @@ class SwarmSettings(Settings):
         "roam", description="what is rewarded: roam (getting anywhere) or goals (getting there)"
     )
     cruise: Annotated[float, Field(gt=0, le=2)] = Field(
-        0.6, description="the share of `speed` beyond which roaming earns no more"
+        0.5, description="the share of `speed` beyond which roaming earns no more"
     )
     contact_cost: Cost = Field(0, description="reward lost on first touching another UFO")
     energy_cost: Cost = Field(0.1, description="reward lost with each unit of energy")
-    death_cost: Cost = Field(30, description="reward lost on dying")
+    death_cost: Cost = Field(50, description="reward lost on dying")
 
     def room(self) -> tuple[int, int]:
         """The most columns and rows of UFOs that fit inside the margin."""
@@ -80,6 +80,6 @@ PRESETS: dict[str, dict[str, Any]] = {
     # Nobody dies: each UFO has somewhere to be, and contacts are counted.
     "traffic": {
         "count": 60, "speed_limit": "total", "fps": 10, "mortal": False, "aim": "goals",
-        "contact_cost": 5,
+        "contact_cost": 10,
     },
 }  # fmt: skip

@@ -18,7 +18,7 @@ from botcade.core.types import Array, Kernel
 from botcade.games.swarm import observations as sees
 from botcade.games.swarm.brake import brake, braking_distance
 from botcade.games.swarm.rules import length
-from botcade.games.swarm.ufos import NEIGHBOURS
+from botcade.games.swarm.ufos import NEIGHBOURS, single
 from botcade.learn import lanes
 from botcade.learn.dense import Layers, layout
 from botcade.learn.policy import Policy
@@ -31,76 +31,91 @@ USUAL_STRIDE = 0.16
 ARRIVING = 0.5  # diameters from its goal, within which a UFO slows down to stop there
 PARTING = 4.0  # the push between UFOs that overlap, which training never shows the network
 FEATURES = tuple(sees.crowd_features(NEIGHBOURS))
+_ONE = single(1)
 
 
 class SteeringShape(Model):
-    hidden: Annotated[Layers, Field(min_length=1, max_length=1)] = (8,)
+    hidden: Annotated[Layers, Field(min_length=1, max_length=1)] = (4,)
 
 
 @template(inline)
 def _network(hidden: int) -> Kernel:
-    """The weights are laid out as a `DenseNetwork`'s are."""
+    """Weights are laid out as a `DenseNetwork`'s. Sums go in pairs, which can overlap."""
     second = (INPUTS + 1) * hidden
 
     def answer(weights: Array, inputs: Any) -> lanes.Lanes:
         total = lanes.load(weights, INPUTS * hidden, hidden)
-        for index in range(INPUTS):
-            total = total + inputs[index] * lanes.load(weights, index * hidden, hidden)
-        total = lanes.at_most(lanes.at_least(total, -1.0), 1.0)
-        outputs = lanes.load(weights, second + hidden * OUTPUTS, OUTPUTS)
-        for unit in range(hidden):
+        total = total + inputs[0] * lanes.load(weights, 0, hidden)
+        for index in range(1, INPUTS, 2):
+            one = inputs[index] * lanes.load(weights, index * hidden, hidden)
+            other = inputs[index + 1] * lanes.load(weights, (index + 1) * hidden, hidden)
+            total = total + (one + other)
+        total = lanes.at_least(total, 0.0)
+        even = lanes.load(weights, second + hidden * OUTPUTS, OUTPUTS)
+        odd = lanes.lane(total, 0) * lanes.load(weights, second, OUTPUTS)
+        for unit in range(1, hidden):
             row = lanes.load(weights, second + unit * OUTPUTS, OUTPUTS)
-            outputs = outputs + lanes.lane(total, unit) * row
-        return outputs
+            even, odd = odd, even + lanes.lane(total, unit) * row
+        return even + odd
 
     return answer
 
 
+@inline
+def _limited(vx: float, vy: float, most: float) -> tuple[float, float]:
+    scale = most / max(length(vx, vy), _ONE)
+    return vx * scale, vy * scale
+
+
+@inline
+def _with_care(seen: Array, count: int, vx: float, vy: float) -> tuple[float, float]:
+    """A velocity for a UFO that is near enough to others to need the brake."""
+    for slot in range(count):
+        at = sees.FIRST_NEIGHBOUR + sees.PER_NEIGHBOUR * slot
+        if seen[at + sees.DISTANCE] < 1.0:
+            vx, vy = _limited(vx - PARTING * seen[at], vy - PARTING * seen[at + 1], 1.0)
+    return brake(seen, count, vx, vy)
+
+
 @template(inline)
 def steerer(hidden: int) -> Kernel:
-    """Gives the velocity for one row of the `neighbours` observation."""
+    """Writes the velocity for one row of the `neighbours` observation."""
     answer = _network(hidden)
 
-    def steer(weights: Array, seen: Array) -> tuple[float, float]:
-        goal_x, goal_y, stride = seen[sees.GOAL_X], seen[sees.GOAL_Y], seen[sees.STRIDE]
-        own_x, own_y = seen[sees.OWN_VX], seen[sees.OWN_VY]
-        count = min(int(seen[sees.SEEN]), NEIGHBOURS)
-        almost_there = 1 - seen[sees.GOAL_DISTANCE] * (1 / sees.FAR)
-        crowding = count * (2 / NEIGHBOURS) - 0.5
-        vx, vy, part_x, part_y, nearest = goal_x, goal_y, 0.0, 0.0, np.inf
+    def steer(weights: Array, seen: Array, velocity: Array) -> None:
+        goal_x, goal_y = single(seen[sees.GOAL_X]), single(seen[sees.GOAL_Y])
+        own_x, own_y = single(seen[sees.OWN_VX]), single(seen[sees.OWN_VY])
+        count, stride = min(int(seen[sees.SEEN]), NEIGHBOURS), seen[sees.STRIDE]
+        almost_there = single(1 - seen[sees.GOAL_DISTANCE] * (1 / sees.FAR))
+        crowding = single(seen[sees.SEEN] * (2 / NEIGHBOURS) - 0.5)
+        # Summing in memory keeps the compiler from copying all the weights to the stack first.
+        velocity[0], velocity[1], nearest = goal_x, goal_y, np.inf
         for slot in range(count):
             at = sees.FIRST_NEIGHBOUR + sees.PER_NEIGHBOUR * slot
-            distance = length(seen[at], seen[at + 1])
-            scale = 1 / (distance + 1e-12)
-            x, y, its_x, its_y = seen[at] * scale, seen[at + 1] * scale, seen[at + 2], seen[at + 3]
-            closeness, nearest = max(REACH - distance, 0.0), min(nearest, distance)
+            x, y, distance = single(seen[at]), single(seen[at + 1]), seen[at + sees.DISTANCE]
+            its_x, its_y = single(seen[at + 2]), single(seen[at + 3])
+            closeness, nearest = single(max(0.0, REACH - distance)), min(nearest, distance)
             inputs = (
-                2 * closeness - 1,
+                almost_there, crowding, closeness + closeness - _ONE,
                 goal_x * x + goal_y * y, goal_y * x - goal_x * y,
                 own_x * x + own_y * y, own_y * x - own_x * y,
                 its_x * x + its_y * y, its_y * x - its_x * y,
-                almost_there, crowding,
             )  # fmt: skip
             said = answer(weights, inputs) * closeness
             towards, across = lanes.lane(said, 0), lanes.lane(said, 1)
             along, aside = lanes.lane(said, 2), lanes.lane(said, 3)
-            vx += towards * x - across * y + along * its_x - aside * goal_y
-            vy += towards * y + across * x + along * its_y + aside * goal_x
-            if distance < 1.0:
-                part_x, part_y = part_x - PARTING * x, part_y - PARTING * y
+            velocity[0] += (towards * x - across * y) + (along * its_x - aside * goal_y)
+            velocity[1] += (towards * y + across * x) + (along * its_y + aside * goal_x)
 
-        pace = min(seen[sees.GOAL_DISTANCE] / max(ARRIVING, stride), 1.0)
-        scale = pace / max(length(vx, vy), 1.0)
-        vx, vy = vx * scale, vy * scale
-        if nearest < 1.0:
-            scale = 1 / max(length(vx + part_x, vy + part_y), 1.0)
-            vx, vy = (vx + part_x) * scale, (vy + part_y) * scale
+        arriving = max(ARRIVING, stride)
+        pace = seen[sees.GOAL_DISTANCE] / arriving if seen[sees.GOAL_DISTANCE] < arriving else 1.0
+        vx, vy = _limited(single(velocity[0]), single(velocity[1]), single(pace))
         if stride < 0.99 * USUAL_STRIDE:
-            turn = stride * (1 / USUAL_STRIDE)
-            vx, vy = own_x + (vx - own_x) * turn, own_y + (vy - own_y) * turn
-            scale = 1 / max(length(vx, vy), 1.0)
-            vx, vy = vx * scale, vy * scale
-        return brake(seen, count, vx, vy) if nearest < braking_distance(stride) else (vx, vy)
+            turn = single(stride * (1 / USUAL_STRIDE))
+            vx, vy = _limited(own_x + (vx - own_x) * turn, own_y + (vy - own_y) * turn, _ONE)
+        velocity[0], velocity[1] = vx, vy
+        if nearest < braking_distance(stride) or seen[sees.WALL_X] or seen[sees.WALL_Y]:
+            velocity[0], velocity[1] = _with_care(seen, count, velocity[0], velocity[1])
 
     return steer
 
@@ -110,7 +125,7 @@ def _actor(hidden: int) -> Kernel:
     steer = steerer(hidden)
 
     def act(vectors: Array, brain: int, memory: Array, turn: Turn, action: Array) -> None:
-        action[0], action[1] = steer(vectors[brain], turn.seen)
+        steer(vectors[brain], turn.seen, action)
 
     return act
 

@@ -1,11 +1,15 @@
 """A UFO's record. The swarm's state is an array of them."""
 
+from typing import Any
+
 import numpy as np
 
 from botcade.core import rng
 
 # Only this many UFOs that do not touch each other fit within two steps of touching a ninth.
 NEIGHBOURS = 8
+# Roots and quotients of 32-bit floats take half the time, and are most of a step's work.
+single: Any = np.float32
 FLYING, DEAD, HATCHING = range(3)  # a hatching UFO is dead, and will be reborn at its goal
 
 UFO = np.dtype(
@@ -25,6 +29,6 @@ UFO = np.dtype(
         ("flown", np.int64),  # steps alive
         ("grounded", np.int64),  # steps dead
         *((name, np.int32) for name in ("anchor_steps", "stubborn", "goals", "contacts", "deaths")),
-        ("padding", np.int32),
+        ("standing", np.float32),  # how good its place was for its aim, when last rewarded
     ]
 )

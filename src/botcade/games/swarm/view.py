@@ -39,7 +39,7 @@ class SwarmView(View):
         self._zoom = float(min(ARENA_SIZE / arena))
         self._corner = (ARENA_SIZE - arena * self._zoom) / 2
         self._diameter = round(self.rules.touch * self._zoom)
-        margin = np.full(2, self.rules.margin)
+        margin = np.full(2, game.settings.margin)
         inside = pygame.Rect(
             self._placed(margin).tolist(), ((arena - 2 * margin) * self._zoom).tolist()
         )
