@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 EPISODE_PIPES = 1000
 FIRST_TRAINING_PIPES = 20
-TANH = {"activation_default": "tanh", "activation_options": ["tanh"]}
 PLAY_BUDGET = 5 * DEFAULT_BUDGET  # a shield needs more than a verdict does
 
 
@@ -66,7 +65,7 @@ class Flappy(Game):
             drill={"gap_step": max(1, spread - spread % settings.gap_step)},  # extreme gaps only
             first_steps=self.frames_to_pass(FIRST_TRAINING_PIPES),
             exam_episodes=500,
-            options={"neat": sight | TANH, "ga": sight, "cma": sight},
+            options=dict.fromkeys(("neat", "ga", "cma"), sight),
         )
 
     def frames_to_pass(self, pipes: int) -> int:
