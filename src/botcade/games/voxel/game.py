@@ -75,7 +75,6 @@ class Voxel(Game):
             episodes=max(1, 6 // settings.mobs),
             first_steps=self._steps_in(min(TRAINING_SECONDS, settings.seconds)),
             exam_episodes=max(2, 24 // settings.mobs),
-            options={"neat": {"activation_default": "tanh", "activation_options": ["tanh"]}},
         )
 
     @property
