@@ -2,8 +2,9 @@ import numpy as np
 import pygame
 
 import botcade
-from botcade.api.recipes import learner_of, write_recipe
 from botcade.api.runs import Checkpoint
+from botcade.core.bot import Interface
+from botcade.learn.live import LiveLearner
 
 QUICK = {"fps": 6, "seconds": 60, "report": False}
 
@@ -14,7 +15,8 @@ def files(folder):
 
 def test_each_death_and_nothing_else_is_followed_by_a_new_brain():
     game = botcade.make_game("swarm", fps=6)
-    learner = learner_of(game, write_recipe(game, "live", None, None, 0), "test")
+    interface = Interface("tutorial", tuple(game.observation("tutorial").features), game.actions)
+    learner = LiveLearner(interface, {}, 0, "test", players=game.players)
     founders = learner.vectors.copy()
     match = game.start(learner.ask(), [1])
     brains, alive = match.bot.params[1].vectors, match.episodes.alive[0]

@@ -8,7 +8,7 @@ from botcade.core.game import Observation
 from botcade.core.jit import helper, inline, template
 from botcade.core.types import Array, Kernel, Record
 from botcade.games.swarm.rules import Rules, length
-from botcade.games.swarm.ufos import NEIGHBOURS, single
+from botcade.games.swarm.ufos import FLYING, NEIGHBOURS, single
 
 # Where things are in `neighbours` and `nearest`. Each neighbour has its direction (x and y), its
 # velocity, and its distance.
@@ -57,8 +57,9 @@ def see_tutorial(rules: Rules, ufos: Array, index: int, row: Array) -> None:
     if ufo["seen"]:
         row[0], row[1], distance = _towards(ufos, index, ufo["near"][_nearest_slot(ufo, 0)])
         row[2] = max(0.0, 1 - distance * (1 / rules.sight))
-    across = min(max(ufo["x"] * (1 / rules.width), 0.0), 1.0)
-    down = min(max(ufo["y"] * (1 / rules.height), 0.0), 1.0)
+    across, down = ufo["x"] * (1 / rules.width), ufo["y"] * (1 / rules.height)
+    if ufo["status"] != FLYING:  # it may have died outside the arena
+        across, down = min(max(across, 0.0), 1.0), min(max(down, 0.0), 1.0)
     row[3], row[4], row[5], row[6] = 1 - across, across, 1 - down, down
 
 

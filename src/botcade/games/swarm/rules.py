@@ -148,6 +148,11 @@ def _within_one(value: float) -> float:
 
 
 @inline
+def _inside(rules: Rules, x: float, y: float) -> bool:
+    return rules.left <= x <= rules.right and rules.top <= y <= rules.bottom
+
+
+@inline
 def _allowed(rules: Rules, ufo: Record, vx: float, vy: float) -> tuple[float, float]:
     """The velocity, in top speeds, that a UFO gets when its bot asks for this one."""
     # Most bots keep to the limit. Forgiving their rounding saves a root and a quotient.
@@ -169,7 +174,7 @@ def _fly(rules: Rules, ufo: Record, vx: float, vy: float) -> float:
     last_x, last_y = ufo["x"], ufo["y"]
     vx, vy = _allowed(rules, ufo, vx, vy)
     x, y = last_x + vx * rules.stride, last_y + vy * rules.stride
-    if not rules.mortal:
+    if not (rules.mortal or _inside(rules, x, y)):
         x = min(max(x, rules.left), rules.right)
         y = min(max(y, rules.top), rules.bottom)
     ufo["x"], ufo["y"], ufo["last_x"], ufo["last_y"] = x, y, last_x, last_y
@@ -193,8 +198,7 @@ def _suffer(rules: Rules, ufo: Record) -> float:
     """Drain a flying UFO, kill it if it is spent or at a wall, and return the reward lost."""
     drained = min(ufo["energy"], ufo["touching"] * rules.drain)
     ufo["energy"] -= drained
-    inside = rules.left <= ufo["x"] <= rules.right and rules.top <= ufo["y"] <= rules.bottom
-    if ufo["energy"] > 1e-9 and inside:
+    if ufo["energy"] > 1e-9 and _inside(rules, ufo["x"], ufo["y"]):
         return drained * rules.energy_cost
     ufo["status"] = DEAD
     ufo["deaths"] += 1
@@ -222,7 +226,7 @@ def step(
         ufo = state[index]
         if ufo["status"] == FLYING:
             gained = _fly(rules, ufo, actions[index, 0], actions[index, 1])
-            rewards[index] = gained * rules.per_pixel
+            rewards[index] = 0.0 if ufo["stubborn"] else gained * rules.per_pixel
         else:
             rewards[index] = 0.0
             ufo["grounded"] += 1
@@ -234,11 +238,12 @@ def step(
     any_dead = False
     for index in range(len(state)):
         ufo = state[index]
-        ufo["contacts"] += ufo["bumps"]
-        lost = ufo["bumps"] * rules.contact_cost
-        if rules.mortal and ufo["status"] == FLYING:
-            lost += _suffer(rules, ufo)
-        rewards[index] = 0.0 if ufo["stubborn"] else rewards[index] - lost
+        if ufo["touching"] or (rules.mortal and not _inside(rules, ufo["x"], ufo["y"])):
+            ufo["contacts"] += ufo["bumps"]
+            lost = ufo["bumps"] * rules.contact_cost
+            if rules.mortal and ufo["status"] == FLYING:
+                lost += _suffer(rules, ufo)
+            rewards[index] -= 0.0 if ufo["stubborn"] else lost
         alive[index] = ufo["status"] == FLYING
         any_dead |= ufo["status"] == DEAD
     if any_dead:
