@@ -30,3 +30,9 @@ def test_a_rules_file_as_windows_saves_it(tmp_path):
     expected = botcade.make_game("flappy", rules="classic", gap=120).settings
     assert botcade.make_game("flappy", rules=path).settings == expected
     assert botcade.make_game("flappy", rules=path, set=["gap = 90"]).settings.gap == 90
+
+
+def test_an_empty_rules_file_is_not_taken_for_the_defaults(tmp_path):
+    (tmp_path / "rules.toml").touch()
+    with pytest.raises(InputError, match="holds no settings"):
+        botcade.make_game("flappy", rules=tmp_path / "rules.toml")

@@ -62,6 +62,7 @@ def test_real_configs_run_or_are_refused_with_their_cause():
             .replace("= max", "= MAX")
         ),
         lambda text: text.replace("= False", "= no").replace(" = ", ": "),
+        lambda text: text.replace("= sigmoid", '= "sigmoid"'),
         lambda text: text + "\n[MyGame]\nspeed = 3\n",
         lambda text: without(text, "no_fitness_termination", "single_structural", "structural_"),
     ],

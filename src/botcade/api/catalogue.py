@@ -2,4 +2,7 @@
 
 GAMES = {
     "flappy": "botcade.games.flappy.game:Flappy",
+    "swarm": "botcade.games.swarm.game:Swarm",
+    "platformer": "botcade.games.platformer.game:Platformer",
+    "voxel": "botcade.games.voxel.game:Voxel",
 }

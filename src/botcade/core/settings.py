@@ -59,6 +59,8 @@ def resolve_settings(
         if not Path(rules).suffix and not Path(rules).exists():
             raise InputError(unknown(f"{kind.name} preset", str(rules), kind.presets))
         from_file = read_toml(rules)
+        if not from_file:
+            raise InputError(f"{rules}: holds no settings; write one a line, as in `key = 1`")
         preset = str(from_file.pop("preset", preset)).lower()
         if preset not in kind.presets:
             raise InputError(f"{rules}: {unknown('preset', preset, kind.presets)}")

@@ -40,7 +40,7 @@ def read_config(path: PathLike) -> dict[str, Any]:
     for name, model in SECTIONS.items():
         if name.lower() not in sections:
             continue
-        given = dict(parser[sections[name.lower()]])
+        given = {key: value.strip("\"'") for key, value in parser[sections[name.lower()]].items()}
         for key in [key for key in given if key not in model.model_fields]:
             if key not in parser.defaults():
                 _report_stray_key(path, name, key, given)

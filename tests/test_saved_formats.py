@@ -1,0 +1,48 @@
+"""Files as each format version saved them. Every later release must open them as they are."""
+
+import shutil
+
+import pytest
+
+import botcade
+from botcade import neat
+from botcade.api.replays import open_replay
+
+from support import ROOT
+
+FIRST = ROOT / "tests/saved/1"
+
+
+@pytest.mark.parametrize(("name", "pipes"), [("neat-bot", 10), ("dense-bot", 10)])
+def test_bots(name, pipes):
+    played = botcade.evaluate("flappy", FIRST / f"{name}.json", episodes=3, max_steps=900)
+    assert played.metrics["pipes"] == pipes
+
+
+def test_a_replay():
+    game, replay = open_replay(None, FIRST / "replay.json")
+    *_, end = replay.play(game)
+    assert (end.tick, end.over, end.metrics()["pipes"]) == (200, False, 2)
+
+
+def test_a_genome():
+    network = neat.load_network(FIRST / "genome.json")
+    assert [round(network.activate(case)[0]) for case in ((0, 0), (0, 1), (1, 0), (1, 1))] == [
+        0,
+        1,
+        1,
+        0,
+    ]
+
+
+def test_a_runs_checkpoint(tmp_path):
+    shutil.copy(FIRST / "run/checkpoint.npz", tmp_path)
+    result = botcade.train("flappy", out=tmp_path, resume=True, generations=3, report=False)
+    assert [row.generation for row in result.history] == [1, 2, 3]
+    assert sum(result.history[-1].species.values()) == 8
+
+
+def test_a_populations_checkpoint():
+    population = neat.Checkpointer.restore_checkpoint(FIRST / "population")
+    assert (population.generation, len(population.population)) == (3, 8)
+    assert population.run_batched(lambda networks: range(len(networks)), 1).fitness == 7
