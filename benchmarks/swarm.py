@@ -111,14 +111,16 @@ def training():
 
 
 def methods():
-    """The same with the other methods."""
+    """The other methods, for 200 generations."""
     for method in ("ga", "live", "neat"):
-        _train(method, 0)
+        _train(method, 0, generations=200)
 
 
-def _train(method, seed):
+def _train(method, seed, **options):
     with tempfile.TemporaryDirectory() as folder:
-        result = botcade.train("swarm", method=method, seed=seed, out=folder, report=False)
+        result = botcade.train(
+            "swarm", method=method, seed=seed, out=folder, report=False, **options
+        )
         name = f"{method or 'default'}, seed {seed}"
         figure(f"{name}: training", result.seconds, "s", at_most=None if method else 60)
         _deaths_and_speed(name, result.bot, judged=method is None)
