@@ -116,7 +116,6 @@ class Portable:
         return resolve_name, (f"{function.__module__}:{function.__qualname__}",)
 
 
-def bound(function: Kernel, *arguments: Any) -> Callable[[], Any]:
-    """A kernel with its arguments fixed, called without Numba's look at their types each time."""
-    compiled = function.compile(tuple(map(numba.typeof, arguments)))  # type: ignore[attr-defined]
-    return functools.partial(compiled, *arguments)
+def compiled_for(function: Kernel, *arguments: Any) -> Kernel:
+    """A kernel that skips Numba's look at its arguments, which must have these ones' types."""
+    return function.compile(tuple(map(numba.typeof, arguments)))  # type: ignore[attr-defined]

@@ -91,21 +91,22 @@ class Actions(Model):
 
 
 @inline
-def first_unfit(kind: int, bounds: Array, rows: Array) -> int:
+def first_unfit(kind: int, bounds: Array, rows: Array, count: int, width: int) -> int:
     """The first row that is no action, or -1. Clips continuous ones in place."""
-    for row in range(len(rows)):
-        for index in range(rows.shape[1]):
+    for row in range(count):
+        for index in range(width):
             number = rows[row, index]
             clipped = min(max(number, bounds[index, 0]), bounds[index, 1])
             if number != number or (kind != CONTINUOUS and number != np.floor(clipped)):
                 return row
-            rows[row, index] = clipped
+            if kind == CONTINUOUS:
+                rows[row, index] = clipped
     return -1
 
 
 @kernel
 def _first_unfit(kind: int, bounds: Array, rows: Array) -> int:
-    return first_unfit(kind, bounds, rows)
+    return first_unfit(kind, bounds, rows, len(rows), len(bounds))
 
 
 @inline

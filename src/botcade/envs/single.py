@@ -56,7 +56,6 @@ class GameEnv(gymnasium.Env[Any, Any]):
         self.state: Array = slots.states[0]
         self._slot = slots.arrays.slots[0]
         self._out = out = slots.new_results()
-        self._act, self._look = slots.prepared(out, True), slots.prepared(out, False)
         self._seen = out.seen[0] if self.setup.players else out.seen[0, 0]
         self._action = slots.arrays.actions.reshape(self.action_space.shape or ())
 
@@ -79,7 +78,7 @@ class GameEnv(gymnasium.Env[Any, Any]):
         if level is not self.game:
             self._use(level)
         self.slots.arrays.slots[0] = slot
-        self._look()
+        self.slots.step(self._out, False)
         return self._report()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -91,7 +90,7 @@ class GameEnv(gymnasium.Env[Any, Any]):
             self._action[...] = action
         except (TypeError, ValueError):
             raise self.game.actions.refusal(action) from None
-        if (unfit := self._act()) >= 0:
+        if (unfit := self.slots.step(self._out, True)) >= 0:
             self.slots.refuse(unfit)
         out = self._out
         terminated, truncated = out.terminated.item(), out.truncated.item()
@@ -140,7 +139,7 @@ class GameEnv(gymnasium.Env[Any, Any]):
         for array, values in zip(self.slots.arrays, saved.arrays, strict=True):
             array[...] = values
         self._seeded, self._running = True, saved.running
-        self._look()
+        self.slots.step(self._out, False)
         return self._report()[0]
 
     def close(self) -> None:

@@ -1,12 +1,13 @@
 """Episodes that someone else steps: the arrays and the kernel under every environment."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from botcade.core import rng
 from botcade.core.game import Game
-from botcade.core.jit import bound, kernel, template
+from botcade.core.jit import compiled_for, kernel, template
 from botcade.core.spaces import first_unfit
 from botcade.core.types import Array, Kernel
 
@@ -43,15 +44,17 @@ class Arrays(NamedTuple):
 
 
 @template(kernel)
-def _stepper(reset: Kernel, observe: Kernel, step: Kernel, solo: bool) -> Kernel:
+def _stepper(
+    reset: Kernel, observe: Kernel, step: Kernel, solo: bool, kind: int, width: int
+) -> Kernel:
     def step_all(
         rules: Any,
         scratch: Any,
-        space: Any,
+        bounds: Array,
         run: Arrays,
-        out: Results,
         limit: int,
         mode: int,
+        out: Results,
         acting: bool,
     ) -> int:
         """Step each slot if `acting`, reset those that are due, and observe.
@@ -59,10 +62,11 @@ def _stepper(reset: Kernel, observe: Kernel, step: Kernel, solo: bool) -> Kernel
         If an action is not one, nothing is stepped and its row is returned; otherwise -1.
         """
         players = 1 if solo else run.alive.shape[1]
-        for at in range(len(run.slots) if acting else 0):
-            if first_unfit(space[0], space[1], run.actions[at]) >= 0:
-                return at
-        for at in range(len(run.slots)):
+        count = np.uint64(len(run.slots))  # unsigned, so that no index needs a test for its sign
+        for at in range(count if acting else np.uint64(0)):
+            if first_unfit(kind, bounds, run.actions[at], players, width) >= 0:
+                return np.int64(at)  # type: ignore[return-value]
+        for at in range(count):
             slot, state = run.slots[at], run.states[at]
             total, over, cut_off, restart = 0.0, False, False, slot["due"] != 0
             if acting and not restart:
@@ -103,7 +107,7 @@ class Slots:
     """`count` episodes of one game. Write `actions`, then `run`."""
 
     def __init__(self, game: Game, observation: str, count: int, limit: int, mode: int) -> None:
-        self.game, self.count, self._limit, self._mode = game, count, limit, mode
+        self.game, self.count, self._mode = game, count, mode
         sight = game.observation(observation)
         self._seen_shape = (count, game.players, sight.size)
         self.arrays = Arrays(
@@ -114,13 +118,18 @@ class Slots:
             alive=np.ones((count, game.players), np.bool_),
         )
         self.states = self.arrays.states[:count]
-        self._kernel = _stepper(game.reset, sight.observe, game.step, game.players == 1)
-        self._fixed = (game.rules, game.new_scratch(), game.actions.compiled(), self.arrays)
+        kind, bounds = game.actions.compiled()
+        fixed = (game.rules, game.new_scratch(), bounds, self.arrays, limit, mode)
+        stepper = _stepper(
+            game.reset, sight.observe, game.step, game.players == 1, kind, len(bounds)
+        )
+        # step(results, acting) returns what to pass to `refuse`.
+        self.step = partial(compiled_for(stepper, *fixed, self.new_results(), True), *fixed)
 
     def new_results(self) -> Results:
         count, lasts = self.count, self.count if self._mode == SAME_STEP else 0
         return Results(
-            np.zeros(self._seen_shape, np.float32),
+            np.empty(self._seen_shape, np.float32),
             np.empty(count),
             np.empty(count, np.bool_),
             np.empty(count, np.bool_),
@@ -131,12 +140,8 @@ class Slots:
     def run(self, acting: bool) -> Results:
         """Results in new arrays."""
         out = self.new_results()
-        self.refuse(self._kernel(*self._fixed, out, self._limit, self._mode, acting))
+        self.refuse(self.step(out, acting))
         return out
-
-    def prepared(self, out: Results, acting: bool) -> Any:
-        """`run` into the same arrays each time, at the least cost. `refuse` what it returns."""
-        return bound(self._kernel, *self._fixed, out, self._limit, self._mode, acting)
 
     def refuse(self, row: int) -> None:
         if row >= 0:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from botcade.envs.camera import Camera
 
 MAX_ENVS = 1 << 22
+_PYTHON_TYPES = {"b": bool, "f": float}
 _MODES = {AutoresetMode.NEXT_STEP: NEXT_STEP, AutoresetMode.SAME_STEP: SAME_STEP}
 
 
@@ -61,6 +62,7 @@ class GameVectorEnv(VectorEnv):
             self.game, setup.observation, num_envs, setup.limit(self.game), _MODES[mode]
         )
         self._actions = self._slots.arrays.actions.reshape(self.action_space.shape or ())
+        self._everyone = np.ones(num_envs, bool)
         self._seeded = False
 
     @cached_property
@@ -101,7 +103,7 @@ class GameVectorEnv(VectorEnv):
         if not self._seeded:
             raise gymnasium.error.ResetNeeded("call reset() before step()")
         try:
-            self._actions[...] = np.reshape(actions, self._actions.shape)
+            self._actions[...] = np.asarray(actions).reshape(self._actions.shape)
         except (TypeError, ValueError):
             raise InputError(
                 f"actions must be numbers in the shape {self._actions.shape}"
@@ -117,12 +119,10 @@ class GameVectorEnv(VectorEnv):
 
     def _infos(self, states: Array, mask: Array | None = None) -> dict[str, Any]:
         infos = {}
-        with np.errstate(all="ignore"):  # the states that the mask hides may be blank
-            reported = self.game.info(states)
-        for name, values in reported.items():
-            wide = values.astype({"b": bool, "f": float}.get(values.dtype.kind, int))
+        for name, values in self.game.info(states).items():
+            wide = values.astype(_PYTHON_TYPES.get(values.dtype.kind, int))
             infos[name] = wide if mask is None else np.where(mask, wide, wide.dtype.type(0))
-            infos[f"_{name}"] = np.ones(self.num_envs, bool) if mask is None else mask.copy()
+            infos[f"_{name}"] = (self._everyone if mask is None else mask).copy()
         return infos
 
     def _endings(self, out: Results) -> dict[str, Any]:
@@ -132,7 +132,8 @@ class GameVectorEnv(VectorEnv):
         last_seen, final = self._observations(out.last_seen), np.empty(self.num_envs, object)
         for at in np.flatnonzero(ended).tolist():
             final[at] = last_seen[at]
-        infos = {"final_obs": final, "final_info": self._infos(out.last_states, ended)}
+        with np.errstate(all="ignore"):  # the states of episodes that go on are blank here
+            infos = {"final_obs": final, "final_info": self._infos(out.last_states, ended)}
         return infos | {"_final_obs": ended, "_final_info": ended.copy()}
 
     def render(self) -> Any:

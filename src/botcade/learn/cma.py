@@ -25,6 +25,7 @@ class CmaOptions(TunerOptions):
     sigma: Sigma | None = None  # the first step, in units of the policy's spread
     # Where luck decides which sample scores best, the distribution's mean is the better bot.
     champion: Literal["best", "mean"] = "best"
+    restart: Annotated[int, Field(ge=1)] | None = None  # generations, for a search that may stick
 
 
 class CmaLearner(Tuner):
@@ -70,7 +71,7 @@ class CmaLearner(Tuner):
         self.generation += 1
         with self._one_thread():
             self._optimiser.tell(list(zip(self._samples, -fitness[1:], strict=True)))
-            if self._optimiser.should_stop():
+            if self._optimiser.should_stop() or self._optimiser.generation == self.options.restart:
                 self._restart()
             self._sample()
 

@@ -39,6 +39,8 @@ class Stage:
     def __post_init__(self) -> None:
         self.view = self.reused_view or view_of(self.game)
         self.matches = [self._start(bot) for bot in self.bots.values()]
+        for match in self.matches:
+            match.advance(0)  # compiles now, so that the picture does not freeze at the first step
         self.tick = 0
         self._ended_at: int | None = None
         self._views = [self.view]

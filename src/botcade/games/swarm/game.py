@@ -68,14 +68,14 @@ class Swarm(Game):
         return Training(
             method="cma",
             watched_method="live" if self.players > 1 and self.settings.mortal else None,
-            generations=750,
+            generations=1200,
             first_steps=self._steps(60),
             exam_episodes=8,
             exam_every=25,
             practice=self._practice(),
             options={
                 "ga": {"population": 40},
-                "cma": {"population": 16, "sigma": 1.5, "champion": "mean"},
+                "cma": {"population": 16, "sigma": 1.5, "champion": "mean", "restart": 300},
                 "neat": {"pop_size": 50},
             },
         )
