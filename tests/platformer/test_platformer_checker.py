@@ -232,7 +232,8 @@ def test_features_measure_the_way_ahead():
     assert (seen["pit_distance"], seen["pit_width"]) == (0.5 / 8, 2 / 8)
     assert (seen["enemy_1_dx"], seen["enemy_2_dx"]) == ((48 - 1.75) / 128, 1)
     grid = dict(zip(game.observations["grid"].features, match.observe("grid")[0, 0], strict=True))
-    assert (len(grid), grid["tile_6_-2"], grid["tile_1_1"], grid["tile_3_0"]) == (142, 1, 0, -0.5)
+    assert (len(grid), grid["tile_6_-2"], grid["tile_1_1"], grid["pit_1"]) == (142, 1, 0, 1)
+    assert (grid["tile_2_0"], grid["tile_3_0"]) == (-1.75 / 16, 1.75 / 16 - 1)
 
 
 def test_the_example_breeds_a_winnable_level(tmp_path):

@@ -107,4 +107,5 @@ def test_a_win_earns_all_progress_and_the_whole_reward():
     match.advance(100)
     metrics = match.metrics()
     assert metrics["won"][0] and metrics["progress"][0] == 1
-    assert metrics["reward"][0] == pytest.approx(200, abs=3)
+    extras = 0.1 * metrics["coins"] + 0.2 * metrics["kills"] - 0.01 * metrics["ticks"]
+    assert metrics["reward"][0] == pytest.approx(200 + extras[0], abs=1)

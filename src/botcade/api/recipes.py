@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from botcade.api.bots import find_bot
+from botcade.api.demos import DemosSpec, bot_demos, given_demos
 from botcade.api.registry import assemble
 from botcade.api.runs import Recipe
 from botcade.core import rng
@@ -15,8 +16,9 @@ from botcade.core.errors import InputError
 from botcade.core.files import PathLike
 from botcade.core.game import Game
 from botcade.core.settings import read_toml
+from botcade.learn.demonstrations import demonstration
 from botcade.learn.dense import DenseNetwork
-from botcade.learn.learner import Learner
+from botcade.learn.learner import Learner, Pupil
 from botcade.learn.methods import learner_type
 from botcade.learn.tuner import Tuner
 from botcade.neat.config_file import read_config
@@ -26,6 +28,14 @@ ConfigSpec = PathLike | Mapping[str, Any] | None
 
 def config_source(config: ConfigSpec) -> str:
     return os.fspath(config) if isinstance(config, str | os.PathLike) else "config"
+
+
+def suited(game: Game, method: str | None) -> Game:
+    """The game with the `settings` among its options for a method, where the user chose none."""
+    usual = game.training.options.get((method or game.training.method).lower(), {})
+    chosen = game.settings.model_fields_set
+    changes = {key: value for key, value in usual.get("settings", {}).items() if key not in chosen}
+    return game.with_settings(**changes) if changes else game
 
 
 def write_recipe(
@@ -41,7 +51,9 @@ def write_recipe(
         given = read_toml(config)
     if isinstance(given.get("start"), str | os.PathLike | Bot):
         given = _starting_from_bot(game, given, config)
-    options = {**game.training.options.get(method, {}), **given}
+    options = dict(game.training.options.get(method, {}))
+    options.pop("settings", None)
+    options |= given
     # A config made for another program says which observation it wants by its size.
     sizes = {str(sight.size): name for name, sight in reversed(list(game.observations.items()))}
     usual = options.pop("observation", None) or next(iter(game.observations))
@@ -58,6 +70,20 @@ def write_recipe(
         "seed": seed,
     }
     return validate(Recipe, values, config_source(config))
+
+
+def with_demos(game: Game, recipe: Recipe, demos: DemosSpec) -> Recipe:
+    """The recipe with the recordings themselves, so a resume needs no file."""
+    if not issubclass(learner_type(recipe.method), Pupil):  # type: ignore[arg-type]
+        if demos is not None:
+            raise InputError(
+                f"{recipe.method} does not learn from --demos; use --method mimic or hybrid"
+            )
+        return recipe
+    if demos is not None:
+        return recipe.model_copy(update={"demos": given_demos(game, demos)})
+    made = {"demos": bot_demos(game, recipe.seed), "demonstrator": game.featured_bot}
+    return recipe.model_copy(update=made)
 
 
 def _starting_from_bot(game: Game, given: dict[str, Any], config: ConfigSpec) -> dict[str, Any]:
@@ -89,7 +115,8 @@ def game_of(kind: type[Game], recipe: Recipe, source: str) -> Game:
     return assemble(kind, validate(kind.settings_type, recipe.settings, source), recipe.levels)
 
 
-def learner_of(game: Game, recipe: Recipe, source: str) -> Learner:
+def learner_of(game: Game, recipe: Recipe, source: str) -> tuple[Learner, int]:
+    """The learner, and the generations that it runs for unless the user says otherwise."""
     features = tuple(game.observation(recipe.observation).features)
     interface = Interface(recipe.observation, features, game.actions)
     seed = int(rng.seeds(recipe.seed, rng.Stream.LEARNER, 1)[0])
@@ -97,4 +124,10 @@ def learner_of(game: Game, recipe: Recipe, source: str) -> Learner:
     if Tuner in getattr(kind, "__mro__", ()):
         policy = game.policies.get(recipe.observation, DenseNetwork)
         extras = {"policy": policy, "players": game.players}
-    return kind(interface, recipe.options, seed, source, **extras)
+    learner = kind(interface, recipe.options, seed, source, **extras)
+    if not isinstance(learner, Pupil):
+        return learner, game.training.generations
+    if not recipe.demos:
+        raise InputError(f"{source}: is damaged: it has lost its demonstrations")
+    shown = [demonstration(game, replay, recipe.observation, source) for replay in recipe.demos]
+    return learner, learner.prepare(game, shown)

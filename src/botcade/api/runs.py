@@ -15,6 +15,7 @@ from botcade.api.bots import BEST_BOT
 from botcade.core.documents import Document, Model
 from botcade.core.errors import InputError
 from botcade.core.files import PathLike, write_text
+from botcade.core.replay import Replay
 from botcade.core.types import Array
 from botcade.learn.learner import Generation
 from botcade.learn.trainer import Progress
@@ -33,6 +34,15 @@ class Recipe(Model):
     options: dict[str, Any]
     observation: str
     seed: Annotated[int, Field(ge=0, lt=2**64)]
+    demos: list[Replay] = []  # noqa: RUF012
+    demonstrator: str = ""  # the built-in bot that made them, if the user gave none
+
+    def taught_by(self) -> str:
+        """Where the demonstrations came from, in words; empty if there are none."""
+        count = f"{len(self.demos):,} demonstration(s)"
+        if self.demonstrator:
+            return f"{count} by the {self.demonstrator} bot, as no --demos were given"
+        return count if self.demos else ""
 
 
 class Checkpoint(Document):
@@ -96,6 +106,8 @@ def save(folder: Path, checkpoint: Checkpoint, arrays: Mapping[str, Array]) -> N
     if progress.champion is not None:
         trained = recipe.model_dump(include={"method", "seed", "settings"})
         trained["generations"] = len(progress.history)
+        if recipe.demos:
+            trained["demonstrations"] = recipe.taught_by()
         best = progress.champion.model_copy(update={"game": recipe.game, "trained": trained})
         best.save(folder / BEST_BOT)
         write_text(folder / HISTORY, _history_csv(progress.history))

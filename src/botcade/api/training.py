@@ -9,9 +9,18 @@ from typing import Any
 
 from botcade.api import runs
 from botcade.api.bots import BEST_BOT, load_bot
+from botcade.api.demos import DemosSpec
 from botcade.api.evaluation import measure
 from botcade.api.executors import WorkersSpec, open_workers
-from botcade.api.recipes import ConfigSpec, config_source, game_of, learner_of, write_recipe
+from botcade.api.recipes import (
+    ConfigSpec,
+    config_source,
+    game_of,
+    learner_of,
+    suited,
+    with_demos,
+    write_recipe,
+)
 from botcade.api.registry import GameSpec, find_game, make_game, merge_changes
 from botcade.api.runs import Checkpoint, Recipe
 from botcade.core import rng
@@ -41,7 +50,7 @@ class TrainingResult:
     history: list[Generation] = field(repr=False)
 
     def to_json(self) -> dict[str, Any]:
-        plain = ("generations", "steps", "seconds", "metrics", "solved")
+        plain = ("generations", "steps", "seconds", "metrics", "solved", "summary")
         paths = {"bot": str(self.bot), "report": self.report and str(self.report)}
         return paths | {name: getattr(self, name) for name in plain}
 
@@ -88,6 +97,7 @@ def train(
     *,
     method: str | None = None,
     config: ConfigSpec = None,
+    demos: DemosSpec = None,
     observation: str | None = None,
     generations: int | None = None,
     out: PathLike | None = None,
@@ -104,13 +114,16 @@ def train(
 
     `config` holds the method's options: a mapping, a TOML file or, for NEAT, a neat-python config.
     For `ga`, `cma` and `live` its `start` is a parameter vector, or a bot to go on from.
+    `demos` are the replays, files or folders that `mimic` and `hybrid` learn from; without any,
+    they learn from the game's featured bot.
     `resume` goes on with the run in `out`, or the game's latest, and ends exactly as an unbroken
     run would; its options need not be given again. `game_options` are those of `make_game`.
     """
     kind = find_game(game)
     if generations is not None:
         generations = whole_number("generations", generations, 1, 10**9)
-    choices = {"method": method, "config": config, "observation": observation, "seed": seed}
+    choices: dict[str, Any] = {"method": method, "config": config, "demos": demos}
+    choices |= {"observation": observation, "seed": seed}
     with ExitStack() as stack:
         pool = stack.enter_context(open_workers(workers, cluster))
         folder = runs.folder_to_resume(kind.name, out) if resume else None
@@ -138,6 +151,8 @@ def train(
     if progress.solved:
         exam = made.training.exam_episodes
         summary = f"The champion passed all {exam:,} episodes of its exam. {summary}"
+    if run.recipe.demos:
+        summary = f"It learned from {run.recipe.taught_by()}. {summary}"
     page = run.folder / runs.REPORT if report else None
     if page:
         from botcade.api.training_report import training_report
@@ -161,9 +176,11 @@ def _begun(
     method = choices["method"]
     if watched and method is None and choices["config"] is None:
         method = game.training.watched_method
+    game = suited(game, method)
     recipe = write_recipe(game, method, choices["config"], choices["observation"], seed)
-    trainer = Trainer(game, learner_of(game, recipe, config_source(choices["config"])), seed)
-    return _Run(runs.new_folder(game.name, out), recipe, trainer, game.training.generations)
+    recipe = with_demos(game, recipe, choices["demos"])
+    learner, generations = learner_of(game, recipe, config_source(choices["config"]))
+    return _Run(runs.new_folder(game.name, out), recipe, Trainer(game, learner, seed), generations)
 
 
 def _resumed(
@@ -187,13 +204,17 @@ def _resumed(
         choices["observation"] or recipe.observation,
         recipe.seed if choices["seed"] is None else rng.check_seed(choices["seed"]),
     )
+    if choices["demos"] is None:
+        asked.demos, asked.demonstrator = recipe.demos, recipe.demonstrator
+    else:
+        asked = with_demos(game, asked, choices["demos"])
     for name in Recipe.model_fields:
         if getattr(asked, name) != getattr(recipe, name) and (name != "levels" or "level" in given):
             raise InputError(
                 f"{folder}: this run began with other {name.removesuffix('s')} values; to resume "
                 "it give the same or none, or start a new run in another --out"
             )
-    trainer = Trainer(game, learner_of(game, recipe, source), recipe.seed)
+    trainer = Trainer(game, learner_of(game, recipe, source)[0], recipe.seed)
     trainer.learner.restore(checkpoint.learner, arrays, source)
     trainer.progress = checkpoint.progress
     return _Run(folder, recipe, trainer, checkpoint.generations)

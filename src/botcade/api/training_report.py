@@ -51,6 +51,8 @@ def training_report(
     cards.append(Card("Game settings", table=recipe.settings))
     choices = recipe.model_dump(include={"method", "observation", "seed"})
     choices |= recipe.options
+    if recipe.demos:
+        choices["taught by"] = recipe.taught_by()
     if choices.get("start"):
         choices["start"] = f"{len(choices['start']):,} given parameters"
     cards.append(Card("Training settings", table=choices))

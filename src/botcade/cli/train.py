@@ -4,11 +4,12 @@ import shlex
 import sys
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import botcade
 from botcade.cli import options
 from botcade.cli.output import metrics_line, number, print_json
+from botcade.core.errors import InputError
 
 if TYPE_CHECKING:
     from botcade.learn.learner import Generation
@@ -26,11 +27,17 @@ def _print_generation(row: "Generation", with_header: bool) -> None:
 
 def command(
     game: options.Game,
+    # A shell turns `--demos *.json` into one value for the option and then bare words.
+    more_demos: Annotated[list[str] | None, Argument(metavar="", hidden=True)] = None,
     method: Annotated[
         str | None, Option(metavar="NAME", help="neat, ga, live, cma, mimic or hybrid.")
     ] = None,
     config: Annotated[
         str | None, Option(metavar="FILE", help="A neat-python config, or a TOML file of options.")
+    ] = None,
+    demos: Annotated[
+        list[str] | None,
+        Option(metavar="FILE ...", help="For mimic and hybrid: recordings, or folders of them."),
     ] = None,
     observation: Annotated[
         str | None, Option(metavar="NAME", help="What the bot sees; see `botcade list GAME`.")
@@ -57,6 +64,9 @@ def command(
     """Train a bot, and write it with a report of how it learned."""
     from rich.console import Console
 
+    if more_demos and not demos:
+        raise InputError(f"unexpected {more_demos[0]!r}; if it is a recording, put --demos first")
+    recordings = [*demos, *(more_demos or ())] if demos else None
     console, shown = Console(stderr=True, quiet=as_json), 0
     status = console.status("Starting; the first run compiles, which takes some seconds")
 
@@ -69,7 +79,7 @@ def command(
     try:
         with status:
             result = botcade.train(
-                game, method=method, config=config, observation=observation,
+                game, method=method, config=config, demos=recordings, observation=observation,
                 generations=generations, out=out, resume=resume, watch=watch, report=report,
                 seed=seed, workers=workers, cluster=cluster,
                 on_generation=None if as_json else on_generation,

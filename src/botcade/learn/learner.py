@@ -1,11 +1,14 @@
 """What a learner is: it proposes candidates and is told their scores. It knows no game."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
 from botcade.core.bot import Bot
+from botcade.core.game import Game
 from botcade.core.types import Array
+from botcade.core.workers import Workers
+from botcade.learn.demonstrations import Demonstration
 
 
 class Learner(Protocol):
@@ -38,6 +41,17 @@ class LiveCrowd(Protocol):
         """Each player's score, once the bot from `ask` has played."""
 
 
+@runtime_checkable
+class Pupil(Protocol):
+    """A learner that is shown how to play."""
+
+    def prepare(self, game: Game, demonstrations: Sequence[Demonstration]) -> int:
+        """Take the demonstrations, before all else. Returns the generations that it needs."""
+
+    def study(self, game: Game, workers: Workers) -> int:
+        """Learn what it can before this generation's `ask`. Returns the steps that this cost."""
+
+
 @dataclass(frozen=True)
 class Generation:
     """How one generation did."""
@@ -48,6 +62,6 @@ class Generation:
     stdev: float
     episode_steps: int  # where its episodes were cut off
     steps: int  # player-steps since training began, exams included
-    exam_passed: int  # unseen episodes that the last champion examined played before failing one
+    exam_passed: int  # unseen episodes that the last champion examined got through
     exam_reward: float
     species: dict[int, int] = field(default_factory=dict)

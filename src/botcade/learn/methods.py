@@ -12,10 +12,13 @@ METHODS = {
     "ga": "botcade.learn.ga:GeneticLearner",
     "cma": "botcade.learn.cma:CmaLearner",
     "live": "botcade.learn.live:LiveLearner",
+    "mimic": "botcade.learn.mimic:MimicLearner",
+    "hybrid": "botcade.learn.hybrid:HybridLearner",
 }
 BOT_KINDS = {
     "neat": "botcade.neat.brain:load_bot",
     "dense": "botcade.learn.dense:DenseNetwork.load",
+    "bayes": "botcade.learn.mimic:load_bot",
 }
 
 

@@ -14,7 +14,7 @@ from botcade.core.game import Game
 from botcade.core.rollout import Outcome, rollout
 from botcade.core.types import Array
 from botcade.core.workers import ALONE, Workers
-from botcade.learn.learner import Generation, Learner, LiveCrowd
+from botcade.learn.learner import Generation, Learner, LiveCrowd, Pupil
 
 # An exam is sat in rounds that grow by this factor, so that a weak champion costs little.
 FIRST_ROUND, ROUND_GROWTH = 4, 4
@@ -50,6 +50,8 @@ class Trainer:
     def step(self) -> Generation:
         """Run one generation."""
         game, progress = self.game, self.progress
+        if isinstance(self.learner, Pupil):
+            progress.steps += self.learner.study(self._practice, self.workers)
         if isinstance(self.learner, LiveCrowd):
             outcome = self._play_live(self.learner.ask())
             fitness = self.learner.player_rewards()
@@ -128,22 +130,26 @@ class Trainer:
         if not can_fail:
             games = (self.game, *self._drills)
             return 0, sum(self._sit(game, champion, 0, total)[1] for game in games) / len(games)
+        if self.game.training.whole_exam:
+            return self._sit(self.game, champion, 0, total)
         passed, size = 0, FIRST_ROUND
         while True:
             count = min(size, total - passed)
-            perfect, reward = self._sit(self.game, champion, passed, count)
+            successes, reward = self._sit(self.game, champion, passed, count)
+            perfect = successes == count
             if perfect and passed < DRILL_EPISODES:
                 perfect = all(
-                    self._sit(drill, champion, passed, count)[0] for drill in self._drills
+                    self._sit(drill, champion, passed, count)[0] == count for drill in self._drills
                 )
             if perfect:
                 passed, size = passed + count, size * ROUND_GROWTH
             if not perfect or passed == total:
                 return passed, reward
 
-    def _sit(self, game: Game, champion: Bot, first: int, count: int) -> tuple[bool, float]:
+    def _sit(self, game: Game, champion: Bot, first: int, count: int) -> tuple[int, float]:
+        """The episodes in which it succeeds, and its mean reward."""
         seeds = rng.seeds(self.seed, rng.Stream.EXAM, count, first)
         outcome = rollout(game, champion, seeds, first_episode=first, workers=self.workers)
         self.progress.steps += outcome.steps
         succeeded = game.succeeded(outcome.metrics)
-        return succeeded is not None and bool(succeeded.all()), outcome.means()["reward"]
+        return 0 if succeeded is None else int(succeeded.sum()), outcome.means()["reward"]

@@ -40,13 +40,14 @@ SPRINT = 0.96 * COAST * float(RUN_PUSH)  # nearly the most that vx can be after 
 NEAR = 80  # pixels within which an enemy makes two states differ
 MOST_WORDS = 12 << 20  # of stored states in one attempt
 NODE = np.dtype([(name, "i4") for name in ("parent", "stored", "ticks", "toll", "buttons")])
+LONGEST_HOLD = 6  # ticks, as a node packs their buttons into one number
 _MIX = np.int64(-0x61C8864680B583EB)
 
 
 class Style(NamedTuple):
     """How one attempt searches."""
 
-    hold: int  # ticks for which a move is held; at most 6
+    hold: int  # ticks for which a move is held; at most LONGEST_HOLD
     grain: float  # pixels within which two positions count as one
     crowding: float  # pixels by which each earlier visit to a tile sets a node back
     haste: float  # pixels by which each tick spent sets it back
@@ -54,6 +55,7 @@ class Style(NamedTuple):
     sight: float = 0.0  # pixels within which the nearest body's tile makes a place a new one
     effort: int = 0  # pixels of toll for each tick of holding jump
     caution: int = 0  # and for each tick in danger
+    steady: bool = False  # whether jump too is held, or not, for the whole of a move
 
 
 class Space(NamedTuple):
@@ -74,7 +76,7 @@ def make_space(rules: t.Rules, state: Array, nodes: int) -> Space:
     return Space(
         np.empty(nodes, NODE), np.empty(nodes, np.int64), np.empty(words, np.uint64),
         np.zeros(slots, np.int64), np.zeros(slots, np.int64), np.zeros_like(state),
-        np.empty(6 * nodes, np.uint8),
+        np.empty(LONGEST_HOLD * nodes, np.uint8),
     )  # fmt: skip
 
 
@@ -214,7 +216,9 @@ def _hold(
     world, pressed, toll, last_chance = world_of(state), 0, 0, -1
     for turn in range(style.hold):
         buttons = move
-        if world["jump"] > 0 or (world["may_jump"] and body_at(state, 0)["on_ground"]):
+        if style.steady and turn:
+            buttons = pressed & 31
+        elif world["jump"] > 0 or (world["may_jump"] and body_at(state, 0)["on_ground"]):
             last_chance = turn
             if turn >= delay:
                 buttons |= JUMP

@@ -17,10 +17,12 @@ from botcade.core.verdict import Verdict
 from botcade.games.platformer import checker, reading, search
 from botcade.games.platformer.generator import generate
 from botcade.games.platformer.observations import OBSERVATIONS
+from botcade.games.platformer.reactive import REACTIVE_BOT
 from botcade.games.platformer.rules import terrain, tick
 from botcade.games.platformer.rules.state import LOST, WON, is_state, players, state_words, worlds
 from botcade.games.platformer.search_bot import SEARCH_BOT
 from botcade.games.platformer.settings import PlatformerSettings
+from botcade.games.platformer.teaching import TEACHER, training_on
 
 if TYPE_CHECKING:
     from botcade.show.view import View
@@ -37,6 +39,10 @@ class Platformer(Game):
     settings_type = PlatformerSettings
     bots: ClassVar[Mapping[str, str]] = {
         "random": "presses buttons at random",
+        "reactive": "follows written rules for pipes, blocks, pits and enemies",
+        "mimic": "does what `search` did at like distances from things, by Naive Bayes",
+        "neural": "a network evolved from nothing on easy levels",
+        "hybrid": "a network fitted to demonstrations, corrected by `search`, then evolved",
         "search": "finds a winning route by trying moves on copies of the game",
     }
     featured_bot = "search"
@@ -47,7 +53,7 @@ class Platformer(Game):
     actions = Actions.buttons("left", "right", "down", "speed", "jump")
     observations = OBSERVATIONS
     state_dtype = np.dtype(np.uint64)
-    training = Training(episodes=4, exam_episodes=50)
+    teacher = TEACHER
 
     def __init__(self, settings: PlatformerSettings, level: Any = None) -> None:
         super().__init__(settings, level)
@@ -56,11 +62,17 @@ class Platformer(Game):
         checked = validate(reading.Level, level, "the level")
         reading.check_rows(checked.rows)
         self.rows, self.warnings = checked.rows, checked.warnings
-        self.rules = terrain.make_rules(self.rows, settings.mode, settings.seconds)
+        self.rules = terrain.make_rules(
+            self.rows, settings.mode, settings.seconds, settings.patience
+        )
         self.reset, self.step = tick.reset, tick.step
         self.state_size = state_words(self.rules)
         clock = self.rules.milliseconds // terrain.TICK_MS
         self.max_steps = (clock or TICKS_A_COLUMN * len(self.rules.cells)) + SPARE_TICKS
+
+    @property
+    def training(self) -> Training:  # type: ignore[override]
+        return training_on(0 if self.level is None else len(self.levels) or 1)
 
     @classmethod
     def read_level(cls, source: Any, settings: PlatformerSettings) -> dict[str, Any]:
@@ -110,7 +122,11 @@ class Platformer(Game):
         return metrics["won"] != 0
 
     def make_bot(self, name: str) -> Bot:
-        return SEARCH_BOT if name == "search" else super().make_bot(name)
+        return {"search": SEARCH_BOT, "reactive": REACTIVE_BOT}.get(name) or super().make_bot(name)
+
+    def shipped_bot(self, name: str) -> Path | None:
+        trained = Path(__file__).parent / "trained" / f"{name}.json"
+        return trained if name in ("mimic", "neural", "hybrid") else None
 
     def view(self) -> "View":
         from botcade.games.platformer.view import PlatformerView
@@ -120,6 +136,8 @@ class Platformer(Game):
     def check(self, nodes: int | None, seed: int) -> Verdict:
         if self.level is None:
             return self.for_episode(0, seed).check(nodes, seed)
+        if self.settings.patience:
+            return self.with_settings(patience=0).check(nodes, seed)
         return checker.check(self, nodes, seed)
 
     @classmethod

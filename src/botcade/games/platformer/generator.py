@@ -17,6 +17,7 @@ PIECES = {
     "tunnel": 0.2, "islands": 0.25, "cannon": 0.3, "tower": 0.4, "pillars": 0.6,
 }  # fmt: skip
 STAPLES = ("pit", "pipe", "enemies")  # every level has these
+JUMBLE = ("crowd", "crowd", "clutter", "roof", "ledge", "cliff", "cliff", "posts", "ramp", "bridge")
 ENEMIES = {"g": 0.0, "k": 0.1, "r": 0.2, "y": 0.3, "G": 0.4, "K": 0.5, "R": 0.7, "Y": 0.9}
 
 
@@ -58,6 +59,9 @@ class _Builder:
             column = self.grid[self.floor - below, self.at + offset : self.at + offset + width]
             column[column == b"-"] = "|"
         self.put("%" * width, height, offset)
+
+    def rows(self, columns: int) -> list[str]:
+        return [row.tobytes().decode() for row in self.grid[:, :columns]]
 
     def pit(self) -> None:
         width = self.scaled(3, 4, 8)
@@ -135,6 +139,88 @@ class _Builder:
         self.at += self.between(2, 4)
 
 
+class _Jumbler(_Builder):
+    """Adds ragged and crowded ground, which cannot always be passed."""
+
+    def scatter(self, tiles: Sequence[str], count: int, width: int, top: int) -> None:
+        for _ in range(count):
+            self.put(self.one_of(tiles), self.between(1, top), self.between(0, width))
+
+    def crowd(self) -> None:
+        width = self.between(3, 10)
+        for _ in range(self.scaled(1, 3, 6)):
+            self.enemy(self.between(0, width - 1), int(self.one_of("11115")), "ggggkkrryGKRY")
+        self.ground(width)
+
+    def clutter(self) -> None:
+        width = self.between(3, 10)
+        self.scatter(("S", "#", "Q", "SS", "SSS", "%%%", "?", "g"), self.between(2, 8), width, 7)
+        self.ground(width)
+
+    def roof(self) -> None:
+        """Hangs over whatever comes next."""
+        for height in {self.between(3, 6), self.between(4, 9)}:
+            self.put(self.one_of("S#S%") * self.between(2, 14), height, self.between(0, 3))
+
+    def ledge(self) -> None:
+        width, height = self.between(3, 8), self.between(2, 5)
+        self.put(self.one_of("%%S") * width, height)
+        self.enemy(self.between(0, width - 1), 1 + height * self.between(0, 1))
+        self.ground(self.between(1, width))
+
+    def cliff(self) -> None:
+        if self.chance() < 0.5:
+            self.at += self.scaled(1, 3, 5)
+        self.floor = min(max(self.floor + self.between(-4, 5), HIGHEST), LOWEST + 1)
+        self.ground(self.between(1, 4))
+
+    def posts(self) -> None:
+        for _ in range(self.between(1, 4)):
+            tile = self.one_of("tT##X*")
+            self.ground(2 if tile in "tT" else 1, tile, self.between(1, 4))
+            width = self.between(0, 4)
+            if self.chance() < 0.5 * self.hardness:
+                self.at += width
+                continue
+            if width and self.chance() < 0.4:
+                self.enemy(width - 1)
+            self.ground(width)
+
+    def ramp(self) -> None:
+        top = self.between(2, min(8, self.floor - 3))
+        for height in range(1, top + 1):
+            self.ground(1 + (height == top), "#", height)
+        self.at += self.scaled(0, 3, 5)
+
+    def bridge(self) -> None:
+        height = 0
+        for _ in range(self.between(1, 3)):
+            self.at += self.scaled(1, 3, 5)
+            width, height = self.between(2, 6), min(max(height + self.between(-3, 3), 0), 7)
+            self.put(self.one_of("%%S#") * width, height)
+            if width > 3 and self.chance() < 0.4:
+                self.enemy(width - 1, height + 1, "grR")
+            self.at += width
+        self.at += self.between(1, 4)
+
+
+def _jumble(seed: int, columns: int) -> list[str]:
+    builder = _Jumbler(seed, 0.0, columns)
+    builder.hardness, builder.floor = builder.chance(), builder.between(LOWEST - 1, LOWEST + 1)
+    pieces = [*STAPLES, *(name for name in PIECES if PIECES[name] <= builder.hardness), *JUMBLE]
+    builder.put("M", 1, builder.between(0, 2))
+    builder.ground(builder.between(4, RUNWAY))
+    widest = builder.between(3, 7)
+    while builder.at < columns - RUNWAY:
+        getattr(builder, builder.one_of(pieces))()
+        builder.ground(builder.between(1, widest))
+    builder.at = columns - 4
+    builder.grid[:, builder.at :] = "-"
+    builder.ground(4)
+    builder.put("F", 1, -2)
+    return builder.rows(columns)
+
+
 def compose(seed: int, hardness: float, columns: int, pieces: Sequence[str] = ()) -> list[str]:
     """Rows of a level of a `hardness` from 0 to 1, from these `pieces` or all that suit it."""
     builder = _Builder(seed, hardness, columns)
@@ -156,9 +242,11 @@ def compose(seed: int, hardness: float, columns: int, pieces: Sequence[str] = ()
         builder.ground(7 - builder.scaled(1, 3, 5))
     builder.ground(columns - builder.at)
     builder.put("F", 1, -4)
-    return [row.tobytes().decode() for row in builder.grid[:, :columns]]
+    return builder.rows(columns)
 
 
 def generate(seed: int, difficulty: Difficulty = "easy", columns: int = 150) -> list[str]:
-    """The rows of a level that can be won. The same arguments always give the same level."""
+    """The rows of a level, which can be won unless it is `mixed`. They follow from the seed."""
+    if difficulty == "mixed":
+        return _jumble(seed, columns)
     return compose(seed, HARDNESS[difficulty], columns)

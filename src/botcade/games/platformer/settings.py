@@ -7,7 +7,7 @@ from pydantic import Field
 from botcade.core.game import Settings
 
 Dialect = Literal["auto", "framework", "vglc", "mariogpt", "mariogan"]
-Difficulty = Literal["easy", "medium", "hard"]
+Difficulty = Literal["easy", "medium", "hard", "mixed"]
 
 
 class PlatformerSettings(Settings):
@@ -15,6 +15,9 @@ class PlatformerSettings(Settings):
         0, ge=0, le=2, description="The player starts small (0), large (1) or fiery (2)"
     )
     seconds: float = Field(0, ge=0, le=100_000, description="On the game's clock; 0 for no clock")
+    patience: int = Field(
+        0, ge=0, le=30_000, description="Ticks without new ground that end a run; 0 for no limit"
+    )
     difficulty: Difficulty = Field("easy", description="Of the levels made when none is given")
     columns: int = Field(150, ge=40, le=20_000, description="Of the levels made when none is given")
     dialect: Dialect = Field("auto", description="Whose characters a level is written in")

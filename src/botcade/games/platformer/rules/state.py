@@ -33,7 +33,8 @@ NO_WINGS, FLYING, CLIPPED = range(3)
 WORLD = np.dtype([
     ("tick", "i4"), ("milliseconds", "i4"),
     ("bodies", "i4"),  # in the list
-    ("newcomers", "i4"),  # made in this tick; they wait behind the list
+    ("newcomers", "i2"),  # made in this tick; they wait behind the list
+    ("idle", "i2"),  # steps since it last gained ground, if the rules limit them
     ("coins", "i4"), ("lives", "i4"), ("kills", "i4"),
     ("furthest", "f4"),  # the player's greatest x
     ("camera_x", "f4"), ("camera_y", "f4"),

@@ -68,6 +68,7 @@ class Rules(NamedTuple):
     milliseconds: int  # on the clock at the start; 0 for no clock
     capacity: int  # bodies at once, the player included
     edit_words: int
+    patience: int  # steps without new ground that end an episode; 0 for no limit
 
 
 def place_of(rows: list[str], marker: str, column: int) -> tuple[int, int]:
@@ -108,7 +109,7 @@ def _capacity(letters: Array) -> int:
     return int(total.max()) + 16
 
 
-def make_rules(rows: list[str], mode: int, seconds: float) -> Rules:
+def make_rules(rows: list[str], mode: int, seconds: float, patience: int = 0) -> Rules:
     """`rows` are equally long, and hold only CHARACTERS."""
     letters = np.frombuffer("".join(rows).encode(), np.uint8).reshape(len(rows), -1).T.copy()
     cells = _CELL_OF.take(letters)
@@ -129,7 +130,7 @@ def make_rules(rows: list[str], mode: int, seconds: float) -> Rules:
     milliseconds = max(1, round(1000 * seconds)) if seconds else 0
     return Rules(
         cells, *place_of(rows, "M", 0), exit_column, exit_row, mode, milliseconds,
-        _capacity(letters), -(-len(changeable) // 64),
+        _capacity(letters), -(-len(changeable) // 64), patience,
     )  # fmt: skip
 
 

@@ -30,6 +30,7 @@ MARGIN = 64  # beside the view, in which bodies live on
 DEPTH = 32  # below the level, at which they are gone
 CANNON_PERIOD = 100
 COURSE_REWARD = WIN_REWARD = 100.0
+COIN_REWARD, KILL_REWARD, STEP_COST, FAILURE_COST = 0.1, 0.2, 0.01, 25.0
 
 
 @inline
@@ -185,15 +186,21 @@ def reset(rules: t.Rules, state: Array, seed: np.uint64) -> None:
 def step(
     rules: t.Rules, state: Array, scratch: Any, actions: Array, rewards: Array, alive: Array
 ) -> bool:
-    """New ground earns its share of COURSE_REWARD, and winning earns WIN_REWARD."""
+    """New ground earns its share of COURSE_REWARD. Dying, stalling and the clock are failures."""
     buttons = 0
     for button in range(5):
         buttons |= (actions[0, button] != 0.0) << button
     world = world_of(state)
-    before = world["furthest"]
+    before, coins, kills = world["furthest"], world["coins"], world["kills"]
     tick(rules, state, buttons)
+    if rules.patience and world["status"] == RUNNING:
+        world["idle"] = 0 if world["furthest"] > before else world["idle"] + 1
+        if world["idle"] >= rules.patience:
+            world["status"] = TIMED_OUT
     course = t.TILE * max(1, rules.exit_column - rules.start_column)
-    rewards[0] = COURSE_REWARD * (world["furthest"] - before) / course
-    rewards[0] += WIN_REWARD * (world["status"] == WON)
+    rewards[0] = COURSE_REWARD * (world["furthest"] - before) / course - STEP_COST
+    rewards[0] += COIN_REWARD * (world["coins"] - coins) + KILL_REWARD * (world["kills"] - kills)
+    if world["status"] != RUNNING:
+        rewards[0] += WIN_REWARD if world["status"] == WON else -FAILURE_COST
     alive[0] = body_at(state, 0)["alive"]
     return world["status"] != RUNNING

@@ -1,0 +1,62 @@
+"""Recorded play, as examples to learn from."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from botcade.core.documents import validate
+from botcade.core.errors import InputError
+from botcade.core.game import Game
+from botcade.core.replay import Replay
+from botcade.core.types import Array
+
+
+class Demonstration(NamedTuple):
+    seen: Array  # [step, feature], before the step
+    actions: Array  # [step, :]
+
+
+def check_teachable(game: Game) -> None:
+    if game.actions.kind == "continuous" or game.players != 1:
+        raise InputError(
+            f"{game.name} cannot be learned from demonstrations, which need one player and "
+            "discrete actions; choose another --method"
+        )
+
+
+def demonstration(game: Game, replay: Replay, observation: str, source: str) -> Demonstration:
+    """What the player saw and did, if the replay is a whole episode under this game's rules."""
+    if replay.game != game.name:
+        raise InputError(f"{source}: is a recording of {replay.game}, not of {game.name}")
+    settings = validate(game.settings_type, replay.settings, source)
+    for name, ours in game.settings:
+        if name not in game.training.incidental and (theirs := getattr(settings, name)) != ours:
+            raise InputError(
+                f"{source}: was recorded with other rules: {name} = {theirs}, but this run has "
+                f"{name} = {ours}; record it again, or train with the same --rules and --set"
+            )
+    try:
+        level = type(game)(settings, replay.level)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    actions, seen = replay.tape(level, source)[:, 0], []
+    for match in replay.play(level):
+        seen.append(match.observe(observation)[0, 0])
+    if match.tick < len(actions):
+        raise InputError(
+            f"{source}: its episode ends at step {match.tick:,} of {len(actions):,}, so it was "
+            "recorded with other rules or has been edited; record it again"
+        )
+    # In an endless game, play that has not yet failed is as whole as it can be.
+    unfailed = level.succeeded(match.metrics())
+    if not (match.over or match.tick >= level.max_steps or (unfailed is not None and unfailed[0])):
+        raise InputError(
+            f"{source}: is cut short: it stops after {match.tick:,} step(s), before its episode "
+            "ends; leave it out, or record it again to the end"
+        )
+    return Demonstration(np.array(seen[:-1]), actions)
+
+
+def pooled(demonstrations: Sequence[Demonstration]) -> Demonstration:
+    return Demonstration(*map(np.concatenate, zip(*demonstrations, strict=True)))
