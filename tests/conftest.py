@@ -11,6 +11,8 @@ from support import Finished
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 # No deadline, as the first example pays for compiling.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+# For a longer search for faults: pytest --hypothesis-profile thorough
+settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=1000)
 settings.load_profile("seeded")
 
 

@@ -74,18 +74,19 @@ def _advancer(observe: Kernel, act: Kernel, step: Kernel, solo: bool, every: int
                     observe(rules, run.states[at], scratch, run.seen[at])
 
             for lane in range(active):
-                at = lanes[lane]
+                at, playing = lanes[lane], 0
                 for player in range(players):
                     memory = run.memory[at, player]
                     if solo or run.alive[at, player]:
                         seen, generator = run.seen[at, player], run.generators[at, player]
                         turn = Turn(seen, generator, player, rules, run.states[at])
                         act(params, run.brains[at, player], memory, turn, run.actions[at, player])
-                        if not solo:
-                            run.player_steps[at] += 1
+                        playing += 1
                     else:
                         for index in range(len(memory)):
                             memory[index] = 0.0
+                if not solo:
+                    run.player_steps[at] += playing
 
             going = 0
             for lane in range(active):
