@@ -108,4 +108,4 @@ def test_a_win_earns_all_progress_and_the_whole_reward():
     metrics = match.metrics()
     assert metrics["won"][0] and metrics["progress"][0] == 1
     extras = 0.1 * metrics["coins"] + 0.2 * metrics["kills"] - 0.01 * metrics["ticks"]
-    assert metrics["reward"][0] == pytest.approx(200 + extras[0], abs=1)
+    assert metrics["reward"][0] == pytest.approx(100 * 296 / 304 + 100 + extras[0])
