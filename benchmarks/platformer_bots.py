@@ -26,7 +26,7 @@ from harness import figure, main, outside_data
 BOTS = ["random", "mimic", "neural", "reactive", "hybrid", "search"]
 EPISODES = 500
 PLOT = Path(__file__).parents[1] / "docs" / "platformer-bots.png"
-SEEDS, MOST_STEPS = range(10), 10_000_000
+SEEDS, MOST_STEPS = range(10), 4_000_000
 NETWORK = {"hidden": [16, 16], "population": 100, "sigma": 1.0}
 WAYS = {
     "from scratch": ("ga", NETWORK),
@@ -140,9 +140,9 @@ def demonstrated(seed, difficulty):
 
 def experiment():
     """Steps to the first win of a level that was not demonstrated, over ten seeds and levels."""
-    plot = Figure((9, 3), layout="constrained")
-    panels = plot.subplots(1, 3, sharey=True)
-    for difficulty, panel in zip(("easy", "medium", "hard"), panels, strict=True):
+    plot = Figure((8, 3), layout="constrained")
+    panels = plot.subplots(1, 2, sharey=True)
+    for difficulty, panel in zip(("easy", "medium"), panels, strict=True):
         steps = {way: [] for way in WAYS}
         for seed in SEEDS:
             level, taught = generate(seed, difficulty), demonstrated(seed, difficulty)
@@ -161,8 +161,8 @@ def experiment():
         panel.spines[["top", "right"]].set_visible(False)
         panel.grid(alpha=0.2)
     panels[0].set_ylabel(f"runs that have won, of {len(SEEDS)}")
-    panels[1].set_xlabel("steps simulated, with those of demonstrations and corrections")
-    panels[2].legend(frameon=False, loc="upper left")
+    plot.supxlabel("steps simulated, with those of demonstrations and corrections", size=10)
+    panels[1].legend(frameon=False, loc="upper left")
     plot.savefig(PLOT, dpi=100)
 
 

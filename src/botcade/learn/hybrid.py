@@ -21,7 +21,6 @@ from botcade.learn.tuner import Sigma
 
 FEWEST_BATCHES = 100
 LAST_RATE = 0.1  # of the first round's
-GRAIN = 1 / 512  # of a saved parameter: fine enough to play as well, in half as many digits
 
 
 class HybridOptions(GeneticOptions):
@@ -90,9 +89,6 @@ class HybridLearner(GeneticLearner):
 
     def ask(self) -> Bot:
         return self.policy.flock(self.vectors[: 1 if self.generation <= self._rounds else None])
-
-    def candidate(self, brain: int) -> Bot:
-        return self.policy.bot(np.round(self.vectors[brain] / GRAIN) * GRAIN)
 
     def tell(self, fitness: Array) -> None:
         if self.generation > self._rounds:

@@ -27,8 +27,8 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "cma": NETWORK | {"hidden": [16, 16]},
     "mimic": {"observation": "nearest", "prior": 0},
     "hybrid": NETWORK
-    | {"hidden": [96, 96, 96], "corrections": 54, "lessons": 256, "memory": 600_000}
-    | {"passes": 20, "evolution": 5, "settings": {"difficulty": "mixed"}},
+    | {"hidden": [64, 64], "corrections": 119, "lessons": 256, "memory": 600_000}
+    | {"settings": {"difficulty": "mixed"}},
 }
 
 
