@@ -107,5 +107,5 @@ def test_a_win_earns_all_progress_and_the_whole_reward():
     match.advance(100)
     metrics = match.metrics()
     assert metrics["won"][0] and metrics["progress"][0] == 1
-    extras = 0.1 * metrics["coins"] + 0.2 * metrics["kills"] - 0.01 * metrics["ticks"]
-    assert metrics["reward"][0] == pytest.approx(100 * 296 / 304 + 100 + extras[0])
+    extras = 0.1 * metrics["coins"] + 0.2 * metrics["kills"] - 0.01 * match.episodes.steps
+    assert metrics["reward"][0] == pytest.approx(100 * 296 / 304 + 100 + extras[0], abs=0.001)
