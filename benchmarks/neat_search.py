@@ -10,7 +10,6 @@ from pathlib import Path
 
 import neat as peer
 import numpy as np
-from neat_speed import ANSWERS, CASES, batched_fitness, config_as, config_for
 from scipy import stats
 
 import botcade
@@ -19,6 +18,7 @@ from botcade.core.bot import Interface
 from botcade.neat.brain import flock
 
 from harness import figure, main
+from neat_speed import ANSWERS, CASES, batched_fitness, config_as, config_for
 
 POLES = Path(__file__).parents[1] / "examples/poles.py"
 SHARES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])

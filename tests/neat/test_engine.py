@@ -189,6 +189,26 @@ def test_stagnant_species_end_unless_they_are_the_best():
     assert len(first) > 1 and ended == [[], [], [], first[1:]]
 
 
+@pytest.mark.parametrize(("gain", "ends"), [(0.01, True), (0.1, False)])
+def test_a_species_that_only_creeps_is_stagnant(gain, ends):
+    keys = {"target_species": 0, "compatibility_threshold": 99, "max_stagnation": 3}
+    evolution = Evolution(Parameters(num_inputs=2, num_outputs=1, least_progress=0.05, **keys), 0)
+    ended = [evolution.advance(np.linspace(0, 1, 36) + gain * step) for step in range(4)]
+    assert bool(ended[-1]) == ends
+
+
+def test_a_population_that_is_stuck_as_a_whole_ends_and_starts_afresh():
+    given = Parameters(num_inputs=2, num_outputs=1, species_elitism=1, restart_after=6)
+    evolution, extinctions = Evolution(given, 0), []
+    for generation in range(16):
+        evolution.advance(np.linspace(0, 1, 36) + min(generation, 2))
+        if not evolution.niches:
+            extinctions.append(generation)
+            evolution.restart()
+        evolution = Evolution(given, 1).restore(*evolution.snapshot(), "a snapshot")
+    assert extinctions == [8, 15]
+
+
 def test_the_number_of_species_follows_its_target():
     for target in (3, 15):
         evolution = Evolution(

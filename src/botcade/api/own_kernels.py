@@ -51,6 +51,12 @@ for _method in (Random.uniform, Random.normal, Random.integers):
     _compile_method(_method)
 
 
+@overload(float)
+def _float_of_truth(value):  # type: ignore[no-untyped-def]
+    """Numba lacks `float(True)`, which is how people write a reward."""
+    return (lambda value: 1.0 * value) if isinstance(value, types.Boolean) else None
+
+
 def make_compilable(module: ModuleType, source: str) -> None:
     """Let kernels call every function of the file, and stamp them for the disk cache."""
     values, functions, cacheable = [], [], True

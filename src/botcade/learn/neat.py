@@ -15,8 +15,11 @@ from botcade.neat.engine.networks import compile_networks
 from botcade.neat.sections import Parameters
 
 # A game's scores are noisy, and its episodes cheap, unlike the tasks that NEAT's defaults suit.
-FOR_GAMES = {"pop_size": 150, "elitism": 2, "species_elitism": 2, "max_stagnation": 20}
-TANH = {"activation_default": "tanh", "activation_options": ["tanh"]}
+FOR_GAMES = {
+    "pop_size": 150, "elitism": 2, "species_elitism": 2, "max_stagnation": 20,
+    "least_progress": 0, "restart_after": 0,
+    "activation_default": "tanh", "activation_options": ["tanh"],
+}  # fmt: skip
 
 
 class NeatLearner:
@@ -27,7 +30,7 @@ class NeatLearner:
     ) -> None:
         inputs, actions = len(interface.features), interface.actions
         sizes = {"num_inputs": inputs, "num_outputs": actions.outputs}
-        given = validate(Parameters, FOR_GAMES | TANH | sizes | dict(options), source)
+        given = validate(Parameters, FOR_GAMES | sizes | dict(options), source)
         if given.num_inputs != inputs:
             raise InputError(
                 f"{source}: num_inputs is {given.num_inputs}, but the game's "

@@ -21,6 +21,8 @@ ASSUMED: dict[str, dict[str, Any]] = {
     "DefaultStagnation": {
         "species_fitness_func": "mean",
         "max_stagnation": 15,
+        "least_progress": 0,
+        "restart_after": 0,
         "species_elitism": 0,
     },
     "DefaultReproduction": {"elitism": 0, "survival_threshold": 0.2, "min_species_size": 1},

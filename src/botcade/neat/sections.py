@@ -13,7 +13,13 @@ MAX_POPULATION = 1_000_000
 MAX_NODES = 1_000_000
 FLOAT_ATTRIBUTES = ("weight", "bias", "response", "time_constant")
 # The keys that neat-python lacks. 0 turns each off.
-OUR_KEYS = ("target_species", "blend_prob", "mutate_power_halvings")
+OUR_KEYS = (
+    "target_species",
+    "blend_prob",
+    "mutate_power_halvings",
+    "least_progress",
+    "restart_after",
+)
 CONNECTIVITY = (
     "unconnected", "full", "full_direct", "full_nodirect", "partial", "partial_direct",
     "partial_nodirect", "fs_neat", "fs_neat_hidden", "fs_neat_nohidden",
@@ -161,6 +167,11 @@ class StagnationSection(Model):
         "max"
     )
     max_stagnation: Count = 15
+    # Ours: the share of the population's range of fitness by which a species must beat its record
+    # to count as improving. Without it, one that creeps up a false summit never ends.
+    least_progress: Rate = 0.05
+    # Ours: if above 0, every species ends when the best fitness has stood for so many generations.
+    restart_after: Count = 150
     species_elitism: Count = 0
 
 

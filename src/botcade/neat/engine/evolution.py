@@ -15,7 +15,14 @@ from botcade.neat.engine.breeding import ELITE, choose_parents, make_children
 from botcade.neat.engine.founding import found
 from botcade.neat.engine.genes import MAX_NODE_KEY, Pool, pool_fault
 from botcade.neat.engine.speciation import DISSOLVED, speciate
-from botcade.neat.engine.species import Niche, breeders, brood_sizes, species_fitness, survivors
+from botcade.neat.engine.species import (
+    NO_RECORD,
+    Niche,
+    breeders,
+    brood_sizes,
+    species_fitness,
+    survivors,
+)
 from botcade.neat.engine.structure import new_innovations
 from botcade.neat.functions import FunctionSet
 from botcade.neat.sections import Parameters
@@ -34,6 +41,7 @@ class _Progress(Model):
     next_node: _Counter
     next_species: _Counter
     threshold: float
+    record: tuple[float, int]
     random_state: Annotated[int, Field(ge=0, lt=2**64)]
     niches: list[Niche]
 
@@ -84,6 +92,7 @@ class Evolution:
         self._next_genome = max(self._next_genome, int(self.keys.max()) + 1)
         self.parents = np.full((size, 2), ELITE)
         self.niches: list[Niche] = []
+        self._record = (NO_RECORD, self.generation)  # the best fitness, and when it was set
         self.edit(pool)
         self._speciate(pool, [], [])
 
@@ -110,15 +119,20 @@ class Evolution:
         scores = fitness[ranked]
         firsts = [0, *accumulate(niche.size for niche in niches)]
         totals = np.add.reduceat(scores, firsts[:-1]).tolist()
+        margin = given.least_progress and given.least_progress * float(scores.max() - scores.min())
         rows = {}
         for niche, first, total in zip(niches, firsts, totals, strict=False):
             own, mean = scores[first : first + niche.size], total / niche.size
             rows[niche.key] = (first, mean, float(own[0]), float(own[-1]))
             niche.fitness = species_fitness(given.species_fitness_func, own, mean)
-            if niche.fitness > niche.record:
+            if niche.fitness > niche.record + margin:
                 niche.record, niche.last_improved = niche.fitness, self.generation
 
-        going = sorted(survivors(niches, self.generation, given), key=lambda niche: niche.key)
+        if (best := max(row[2] for row in rows.values())) > self._record[0] + margin:
+            self._record = (best, self.generation)
+        stuck = 0 < given.restart_after <= self.generation - self._record[1]
+        going = [] if stuck else survivors(niches, self.generation, given)
+        going.sort(key=lambda niche: niche.key)
         ended = (
             [niche for niche in niches if niche.key not in {kept.key for kept in going}]
             if len(going) < len(niches)
@@ -196,6 +210,7 @@ class Evolution:
             "next_node": self._next_node,
             "next_species": self._next_species,
             "threshold": self.threshold,
+            "record": self._record,
             "random_state": int(self._generator[0]),
             "niches": [dataclasses.asdict(niche) for niche in self.niches],
         }
@@ -225,6 +240,7 @@ class Evolution:
         self.generation, self.threshold = progress.generation, progress.threshold
         self._next_genome, self._next_species = progress.next_genome, progress.next_species
         self._next_node, self._generator[0] = progress.next_node, progress.random_state
+        self._record = progress.record
         self.keys, self.species_of, self.niches = keys, species_of, progress.niches
         self.parents = np.full((len(keys), 2), ELITE)
         self.edit(pool)

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from botcade.core.types import Array
 from botcade.neat.sections import Parameters
 
+NO_RECORD = -sys.float_info.max
+
 
 @dataclass(slots=True, eq=False)
 class Niche:
@@ -17,7 +19,7 @@ class Niche:
     last_improved: int
     leader: int  # its representative's place in the pool
     size: int = 0
-    record: float = -sys.float_info.max  # its best fitness so far
+    record: float = NO_RECORD  # its best fitness so far
     fitness: float | None = None
     adjusted_fitness: float | None = None
 
