@@ -15,8 +15,10 @@ def sigmoid_activation(z: float) -> float:
 
 @inline
 def tanh_activation(z: float) -> float:
-    # tanh(2.5 z), by way of exp, which is three times as fast.
-    return 1.0 - 2.0 / (1.0 + math.exp(max(-120.0, min(120.0, 5.0 * z))))
+    # tanh(2.5 z), by way of exp, which is faster.
+    if -8.0 < z < 8.0:
+        return 1.0 - 2.0 / (1.0 + math.exp(5.0 * z))
+    return -1.0 if z < 0.0 else 1.0  # to the last bit, and common with unscaled inputs
 
 
 @inline
