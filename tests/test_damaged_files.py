@@ -6,7 +6,7 @@ import warnings
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import botcade
@@ -17,43 +17,10 @@ from botcade.core.errors import InputError
 from support import ROOT
 
 SAVED = ROOT / "tests/saved"
-ODD_VALUES = [
-    None,
-    True,
-    -1,
-    0,
-    1,
-    7,
-    2**31,
-    -(2**63),
-    2**70,
-    0.5,
-    1e308,
-    "",
-    "x",
-    "full",
-    [],
-    [0],
-    [[]],
-    {},
-]
-SCRAPS = [
-    b"",
-    b"\n",
-    b"=",
-    b"[",
-    b"]",
-    b"#",
-    b"%",
-    b"\x00",
-    b"\xff",
-    b"-",
-    b"9" * 30,
-    b"nan",
-    b"1e999",
-    b" ",
-    b'"',
-]
+NUMBERS = [-1, 0, 1, 7, 2**31, -(2**63), 2**70, 0.5, 1e308]
+ODD_VALUES = [None, True, *NUMBERS, "", "x", "full", [], [0], [[]], {}]
+SCRAPS = [b"", b" ", b"\n", b"9" * 30, *b'= [ ] # % \x00 \xff - nan 1e999 "'.split()]
+METHODS = ["ga", "cma", "live", "mimic", "hybrid"]
 
 
 @pytest.fixture(scope="module")
@@ -106,23 +73,27 @@ def test_a_rules_file(scratch, data):
         )
 
 
-@pytest.mark.parametrize("name", ["neat-bot", "dense-bot", "genome", "replay"])
+@pytest.mark.parametrize("name", sorted(path.stem for path in SAVED.glob("1/*.json")))
 @given(st.data())
 def test_a_saved_json_file(scratch, name, data):
     path = scratch / "file.json"
     path.write_text(json.dumps(altered(data, json.loads((SAVED / f"1/{name}.json").read_text()))))
     with result_or_our_error():
-        if name == "replay":
+        if name.endswith("replay"):
             game, replay = open_replay(None, path)
             list(replay.play(game))
         elif name == "genome":
             network = neat.load_network(path)
             network.activate([0.5] * len(network.input_nodes))
+        elif name == "steering-bot":
+            botcade.evaluate("swarm", path, rules="traffic", episodes=1, max_steps=20)
         else:
             botcade.evaluate("flappy", path, episodes=1, max_steps=50)
 
 
-@pytest.mark.parametrize("name", ["run/checkpoint.npz", "population"])
+@pytest.mark.parametrize(
+    "name", ["run/checkpoint.npz", "population", *(f"checkpoints/{it}.npz" for it in METHODS)]
+)
 @given(st.data())
 def test_a_checkpoint(scratch, name, data):
     with np.load(SAVED / "1" / name) as archive:
@@ -132,9 +103,11 @@ def test_a_checkpoint(scratch, name, data):
         document = altered(data, json.loads(arrays[member].tobytes()))
         arrays[member] = np.frombuffer(json.dumps(document).encode(), np.uint8)
     else:
-        raw = arrays[member].view(np.uint8)
+        raw = arrays[member].reshape(-1).view(np.uint8)
+        assume(len(raw))
         raw[data.draw(st.integers(0, len(raw) - 1))] = data.draw(st.sampled_from([0, 1, 127, 255]))
-        arrays[member] = arrays[member][data.draw(st.integers(0, 1)) :]
+        if data.draw(st.booleans()):
+            arrays[member] = np.atleast_1d(arrays[member])[1:]
     np.savez(scratch / "checkpoint.npz", **arrays)
     with result_or_our_error():
         if name == "population":
@@ -142,6 +115,5 @@ def test_a_checkpoint(scratch, name, data):
             population.config.reset_on_extinction = True
             population.run_batched(lambda networks: range(len(networks)), 2)
         else:
-            botcade.train(
-                "flappy", out=scratch, resume=True, generations=3, report=False, workers=1
-            )
+            game = "swarm" if "live" in name else "flappy"
+            botcade.train(game, out=scratch, resume=True, generations=3, report=False, workers=1)

@@ -19,6 +19,22 @@ def test_bots(name, pipes):
     assert played.metrics["pipes"] == pipes
 
 
+def test_a_mimic_and_a_steering_rule():
+    mimic = botcade.evaluate("flappy", FIRST / "bayes-bot.json", episodes=3, max_steps=900)
+    assert mimic.steps == 1536
+    crowd = botcade.evaluate("swarm", FIRST / "steering-bot.json", rules="traffic", episodes=1)
+    assert crowd.metrics["goals_per_minute"] == pytest.approx(5.8, abs=0.3)
+
+
+@pytest.mark.parametrize(
+    ("name", "reward"), [("swarm", 0.33333), ("platformer", 194.34444), ("voxel", 0.22964)]
+)
+def test_each_games_replay(name, reward):
+    game, replay = open_replay(None, FIRST / f"{name}-replay.json")
+    *_, end = replay.play(game)
+    assert (end.tick, end.metrics()["reward"][0]) == (20, pytest.approx(reward, abs=1e-5))
+
+
 def test_a_replay():
     game, replay = open_replay(None, FIRST / "replay.json")
     *_, end = replay.play(game)
@@ -27,12 +43,8 @@ def test_a_replay():
 
 def test_a_genome():
     network = neat.load_network(FIRST / "genome.json")
-    assert [round(network.activate(case)[0]) for case in ((0, 0), (0, 1), (1, 0), (1, 1))] == [
-        0,
-        1,
-        1,
-        0,
-    ]
+    cases = (0, 0), (0, 1), (1, 0), (1, 1)
+    assert [round(network.activate(case)[0]) for case in cases] == [0, 1, 1, 0]
 
 
 def test_a_runs_checkpoint(tmp_path):
@@ -40,6 +52,15 @@ def test_a_runs_checkpoint(tmp_path):
     result = botcade.train("flappy", out=tmp_path, resume=True, generations=3, report=False)
     assert [row.generation for row in result.history] == [1, 2, 3]
     assert sum(result.history[-1].species.values()) == 8
+
+
+@pytest.mark.parametrize("method", ["ga", "cma", "live", "mimic", "hybrid"])
+def test_each_methods_checkpoint(tmp_path, method):
+    shutil.copy(FIRST / f"checkpoints/{method}.npz", tmp_path / "checkpoint.npz")
+    game = "swarm" if method == "live" else "flappy"
+    result = botcade.train(game, out=tmp_path, resume=True, generations=2, report=False)
+    assert [row.generation for row in result.history] == [1, 2]
+    assert botcade.load_bot(result.bot).saved.trained["method"] == method
 
 
 def test_a_populations_checkpoint():

@@ -12,7 +12,8 @@ from botcade.games.platformer.teaching import TEACHER
 from botcade.learn.correction import correct
 
 QUICK = {"report": False, "workers": 1}
-SHORT = {"corrections": 3, "lessons": 3, "evolution": 2, "population": 4, "memory": 150}
+SHORT = {"corrections": 2, "lessons": 3, "evolution": 2, "population": 4, "memory": 150}
+SHORT |= {"practice": 2, "updates": 3}
 
 
 def played(bot, **options):
@@ -85,7 +86,7 @@ def test_mimic_says_whose_play_it_learned_from(cli):
 
 
 def test_corrections_improve_on_demonstrations(tmp_path):
-    config = {"corrections": 4, "lessons": 32, "evolution": 0}
+    config = {"corrections": 4, "lessons": 32, "practice": 0, "evolution": 0}
     result = botcade.train(
         "platformer", method="hybrid", config=config, difficulty="easy", out=tmp_path, **QUICK
     )
@@ -93,7 +94,7 @@ def test_corrections_improve_on_demonstrations(tmp_path):
     assert result.history[-1].exam_reward > result.history[0].exam_reward + 20
 
 
-@pytest.mark.parametrize("stop_after", [1, 3, 4, 5])
+@pytest.mark.parametrize("stop_after", [1, 2, 3, 4, 5, 6])
 def test_hybrid_resumes_to_the_same_end_without_its_recordings(tmp_path, stop_after):
     demo = tmp_path / "demo.json"
     botcade.record("platformer", "search").save(demo)
@@ -101,8 +102,8 @@ def test_hybrid_resumes_to_the_same_end_without_its_recordings(tmp_path, stop_af
     whole = botcade.train("platformer", out=tmp_path / "whole", workers=2, **options)
     botcade.train("platformer", out=tmp_path / "parts", generations=stop_after, **options)
     demo.unlink()
-    botcade.train("platformer", out=tmp_path / "parts", resume=True, generations=6, **QUICK)
-    assert whole.generations == 6
+    botcade.train("platformer", out=tmp_path / "parts", resume=True, generations=7, **QUICK)
+    assert whole.generations == 7
     for name in ("best.json", "history.csv"):
         assert (tmp_path / "whole" / name).read_bytes() == (tmp_path / "parts" / name).read_bytes()
 

@@ -37,6 +37,13 @@ def _parameters(sizes: Sequence[int]) -> int:
     return sum((inputs + 1) * units for inputs, units in pairwise(sizes))
 
 
+def layers_of(sizes: Sequence[int], vector: Array) -> list[Array]:
+    """Views of each layer's weights[input, neuron], with the biases as their last row."""
+    ends = np.cumsum([(inputs + 1) * units for inputs, units in pairwise(sizes)])
+    parts = zip(np.split(vector, ends[:-1]), sizes[1:], strict=True)
+    return [part.reshape(-1, units) for part, units in parts]
+
+
 def layout(sizes: Sequence[int]) -> tuple[Array, Array]:
     """The `neurons` and `spread` of a policy that is layers of these sizes."""
     neurons, spread, first = [], [], 0
@@ -79,9 +86,9 @@ def _no_layers(weights: Array, values: Array) -> None:
 
 
 @template(inline)
-def _forward(sizes: tuple[int, ...], squash: bool) -> Kernel:
+def forward_pass(sizes: tuple[int, ...], squash: bool) -> Kernel:
     """Fills `values`, which begins with the inputs, with each layer's neurons in turn."""
-    earlier = _forward(sizes[:-1], True) if len(sizes) > 2 else _no_layers
+    earlier = forward_pass(sizes[:-1], True) if len(sizes) > 2 else _no_layers
     inputs, units = sizes[-2:]
     first = _parameters(sizes[:-1])
     source, width = sum(sizes[:-2]), min(units, BLOCK)
@@ -99,7 +106,7 @@ def _forward(sizes: tuple[int, ...], squash: bool) -> Kernel:
 @template(inline)
 def _actor(sizes: tuple[int, ...], kind: int) -> Kernel:
     # Choices and buttons need only the outputs' order and sign, which tanh would not change.
-    forward = _forward(sizes, kind == CONTINUOUS)
+    forward = forward_pass(sizes, kind == CONTINUOUS)
     inputs, outputs, countdown = sizes[0], sizes[-1], sum(sizes)
 
     def act(params: Any, brain: int, memory: Array, turn: Turn, action: Array) -> None:
@@ -147,9 +154,7 @@ class DenseNetwork(Policy):
 
     def unpack(self, vector: Array) -> tuple[list[Array], list[Array]]:
         """The inverse of `pack`."""
-        ends = np.cumsum([(inputs + 1) * units for inputs, units in pairwise(self.sizes)])
-        parts = zip(np.split(vector, ends[:-1]), self.sizes[1:], strict=True)
-        layers = [part.reshape(-1, units) for part, units in parts]
+        layers = layers_of(self.sizes, vector)
         return [layer[:-1] for layer in layers], [layer[-1] for layer in layers]
 
     def flock(self, vectors: Array, **extras: Any) -> Bot:

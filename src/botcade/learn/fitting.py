@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from botcade.core.spaces import Actions
 from botcade.core.types import Array
-from botcade.learn.dense import DenseNetwork
+from botcade.learn.dense import DenseNetwork, layers_of
 
 BATCH = 256
 MOMENTUM, SMOOTHING = 0.9, 0.99
@@ -23,20 +23,24 @@ def signs(space: Actions, actions: Array) -> Array:
     return np.where(actions, 1, -1).astype(np.float32)
 
 
+def backpropagate(layers: list[Array], values: list[Array], error: Array) -> list[Array]:
+    """Each layer's gradient, from the values[example, :] fed to each and the outputs' `error`."""
+    slopes: list[Array] = []
+    for layer, fed in zip(reversed(layers), reversed(values), strict=True):
+        slopes.insert(0, np.vstack([fed.T @ error, error.sum(0)]))
+        if fed is not values[0]:
+            error = error @ layer[:-1].T * (1 - fed * fed)
+    return slopes
+
+
 def gradient(network: DenseNetwork, vector: Array, seen: Array, stakes: Array) -> Array:
     """Of the logistic loss, with each output of each example weighed by its stake."""
-    weights, biases = network.unpack(vector)
-    layers = [seen]
-    for weight, bias in zip(weights[:-1], biases[:-1], strict=True):
-        layers.append(np.tanh(layers[-1] @ weight + bias))
-    leaning = np.tanh(0.5 * (layers[-1] @ weights[-1] + biases[-1]))
+    layers, values = layers_of(network.sizes, vector), [seen]
+    for layer in layers[:-1]:
+        values.append(np.tanh(values[-1] @ layer[:-1] + layer[-1]))
+    leaning = np.tanh(0.5 * (values[-1] @ layers[-1][:-1] + layers[-1][-1]))
     error = (np.abs(stakes) * leaning - stakes) / (2 * len(seen))
-    parts: list[Array] = []
-    for weight, layer in zip(reversed(weights), reversed(layers), strict=True):
-        parts[:0] = (layer.T @ error).ravel(), error.sum(0)
-        if layer is not seen:
-            error = error @ weight.T * (1 - layer * layer)
-    return np.concatenate(parts)
+    return np.concatenate(backpropagate(layers, values, error), axis=None)
 
 
 def fit(

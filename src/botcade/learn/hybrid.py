@@ -1,4 +1,4 @@
-"""The hybrid: a network fitted to demonstrations, corrected by a teacher, and then evolved."""
+"""The hybrid: a network fitted to demonstrations, corrected, left to practise, and evolved."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -17,6 +17,7 @@ from botcade.learn.demonstrations import Demonstration, pooled
 from botcade.learn.dense import DenseNetwork
 from botcade.learn.fitting import BATCH, fit, signs
 from botcade.learn.ga import GeneticLearner, GeneticOptions
+from botcade.learn.practice import Regime, practise
 from botcade.learn.tuner import Sigma
 
 FEWEST_BATCHES = 100
@@ -31,6 +32,10 @@ class HybridOptions(GeneticOptions):
     memory: Annotated[int, Field(ge=1, le=2_000_000)] = 100_000  # the latest examples are kept
     passes: Annotated[float, Field(gt=0, le=1000)] = 16  # how often an example is learned from
     rate: Annotated[float, Field(gt=0, le=1)] = 0.002  # Adam's
+    practice: Annotated[int, Field(ge=0, le=100_000)] = 0  # rounds, of one generation each
+    updates: Annotated[int, Field(ge=1, le=100_000)] = 500  # in a round of practice
+    practice_rate: Annotated[float, Field(gt=0, le=1)] = 0.003
+    peril: Annotated[float, Field(ge=1e-6, le=1e9)] = 100  # the reward that is worth a lost episode
     evolution: Annotated[int, Field(ge=0, le=10**8)] = 10  # generations, unless others are asked
 
 
@@ -47,6 +52,7 @@ class HybridLearner(GeneticLearner):
         self.vectors = self.blank_vectors(self.options.population)
         draw(self.policy.spread, self.vectors[:1], self.generator())
         self.vectors[:] = self.vectors[0] if self.start is None else self.start
+        self._critic = np.zeros(self.policy.sizes[-2] + 1, np.float32)
         self._forget()
 
     def _forget(self) -> None:
@@ -56,14 +62,29 @@ class HybridLearner(GeneticLearner):
     def prepare(self, game: Game, demonstrations: Sequence[Demonstration]) -> int:
         self._shown = pooled(demonstrations)
         self._rounds = self.options.corrections if game.teacher else 0
-        return 1 + self._rounds + self.options.evolution
+        self._last_lesson = self._rounds + self.options.practice
+        return 1 + self._last_lesson + self.options.evolution
 
     def study(self, game: Game, workers: Workers) -> int:
         if self.generation == 0:
             self._learn(self._shown.seen, signs(game.actions, self._shown.actions))
             return len(self._shown.seen)
-        if self.generation > self._rounds:
-            return 0
+        if self.generation <= self._rounds:
+            return self._be_corrected(game, workers)
+        return self._practise(game, workers) if self.generation <= self._last_lesson else 0
+
+    def _practise(self, game: Game, workers: Workers) -> int:
+        self._forget()
+        options, left = self.options, 1 + self._last_lesson - self.generation
+        rate = options.practice_rate * left / options.practice
+        regime = Regime(options.updates, rate, options.peril)
+        seed = int(self.generator()[0])
+        self.vectors[:], self._critic, steps = practise(
+            game, self.policy, self.vectors[0], self._critic, regime, seed, workers.count
+        )
+        return steps
+
+    def _be_corrected(self, game: Game, workers: Workers) -> int:
         count = self.options.lessons
         seeds = np.random.default_rng(self.generator()).integers(2**63, size=count).tolist()
         # A level is played once in a round, however often its turn comes.
@@ -88,19 +109,21 @@ class HybridLearner(GeneticLearner):
         )
 
     def ask(self) -> Bot:
-        return self.policy.flock(self.vectors[: 1 if self.generation <= self._rounds else None])
+        learning = self.generation <= self._last_lesson
+        return self.policy.flock(self.vectors[:1] if learning else self.vectors)
 
     def tell(self, fitness: Array) -> None:
-        if self.generation > self._rounds:
+        if self.generation > self._last_lesson:
             super().tell(fitness)
             return
         self.generation += 1
-        if self.generation > self._rounds:
+        if self.generation > self._last_lesson:
             found(self._how, self.vectors[0].copy(), self.vectors, self.generator())
             self._forget()
 
     def arrays(self) -> dict[str, Array]:
-        return super().arrays() | {"seen": self._seen, "stakes": self._stakes}
+        own = {"seen": self._seen, "stakes": self._stakes, "critic": self._critic}
+        return super().arrays() | own
 
     def restore(self, values: Any, arrays: dict[str, Array], source: str) -> None:
         # Of all that is saved, only the number of examples does not follow from the options.
@@ -112,4 +135,4 @@ class HybridLearner(GeneticLearner):
 
     def take(self, arrays: dict[str, Array]) -> None:
         super().take(arrays)
-        self._seen, self._stakes = arrays["seen"], arrays["stakes"]
+        self._seen, self._stakes, self._critic = arrays["seen"], arrays["stakes"], arrays["critic"]

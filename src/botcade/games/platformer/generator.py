@@ -10,14 +10,17 @@ from botcade.games.platformer.settings import Difficulty
 ROWS, LOWEST, HIGHEST = 16, 14, 10  # the last two are rows of the ground's surface
 HARDNESS = {"easy": 0.1, "medium": 0.5, "hard": 0.95}
 RUNWAY = 8  # columns of plain ground at each end
-LONGEST_PIECE = 36
+LONGEST_PIECE = 72
 # Each kind of obstacle, and the hardness from which it appears.
 PIECES = {
     "pit": 0.0, "pipe": 0.0, "enemies": 0.0, "blocks": 0.0, "step": 0.0, "stairs": 0.05,
     "tunnel": 0.2, "islands": 0.25, "cannon": 0.3, "tower": 0.4, "pillars": 0.6,
 }  # fmt: skip
 STAPLES = ("pit", "pipe", "enemies")  # every level has these
-JUMBLE = ("crowd", "crowd", "clutter", "roof", "ledge", "cliff", "cliff", "posts", "ramp", "bridge")
+JUMBLE = (
+    "crowd", "crowd", "clutter", "roof", "ledge", "cliff", "cliff", "posts", "ramp", "bridge",
+    "bridge", "rubble", "rubble", "hills",
+)  # fmt: skip
 ENEMIES = {"g": 0.0, "k": 0.1, "r": 0.2, "y": 0.3, "G": 0.4, "K": 0.5, "R": 0.7, "Y": 0.9}
 
 
@@ -194,26 +197,64 @@ class _Jumbler(_Builder):
 
     def bridge(self) -> None:
         height = 0
-        for _ in range(self.between(1, 3)):
-            self.at += self.scaled(1, 3, 5)
-            width, height = self.between(2, 6), min(max(height + self.between(-3, 3), 0), 7)
+        for _ in range(self.between(1, 5)):
+            self.at += self.scaled(1, 3, 6)
+            width, height = self.between(1, 6), min(max(height + self.between(-4, 4), 0), 8)
             self.put(self.one_of("%%S#") * width, height)
             if width > 3 and self.chance() < 0.4:
                 self.enemy(width - 1, height + 1, "grR")
             self.at += width
         self.at += self.between(1, 4)
 
+    def rubble(self) -> None:
+        """Each column has nothing to do with the one before."""
+        holes, hanging = 0.6 * self.chance(), self.chance()
+        for _ in range(self.between(4, 16)):
+            if self.chance() < hanging:
+                self.put(self.one_of("SSQ#%"), int(self.one_of("2344444568")))
+            if self.chance() < holes:
+                self.at += 1
+            else:
+                self.ground(1, self.one_of("###tX"), int(self.one_of("000000112345")))
+
+    def hills(self) -> None:
+        """Platforms that overlap, each with its own enemies."""
+        width = self.between(6, 14)
+        for height in sorted({self.between(2, 8) for _ in range(3)}, reverse=True):
+            span = self.between(2, 6)
+            offset = self.between(0, width - span)
+            self.platform(span, height, offset)
+            for _ in range(self.between(0, 2)):
+                self.enemy(offset + self.between(0, span - 1), height + 1, "ggkkrrGKR")
+        self.ground(width)
+
+    def strew(self, columns: int) -> None:
+        """Put enemies on whatever there is to stand on, and blocks in the air, all along."""
+        kinds = [self.one_of("gggkkrryGKKRY") for _ in range(self.between(1, 4))]
+        for tiles, most in ((kinds, 0.25), ("SSQ#", 0.3)):
+            for _ in range(int(most * self.chance() ** 3 * columns)):
+                column = self.grid[:, self.between(RUNWAY, columns - 1)]
+                row = self.between(3, LOWEST - 1)
+                if tiles is kinds and self.chance() < 0.8:
+                    while row < LOWEST and column[row + 1] in (b"-", b"|"):
+                        row += 1
+                if column[row] == b"-":
+                    column[row] = self.one_of(tiles)
+
 
 def _jumble(seed: int, columns: int) -> list[str]:
     builder = _Jumbler(seed, 0.0, columns)
     builder.hardness, builder.floor = builder.chance(), builder.between(LOWEST - 1, LOWEST + 1)
     pieces = [*STAPLES, *(name for name in PIECES if PIECES[name] <= builder.hardness), *JUMBLE]
+    if builder.chance() < 0.6:  # A level with a theme has a few kinds of piece, over and over.
+        pieces = [builder.one_of(pieces) for _ in range(builder.between(3, 8))]
     builder.put("M", 1, builder.between(0, 2))
-    builder.ground(builder.between(4, RUNWAY))
-    widest = builder.between(3, 7)
+    builder.ground(builder.between(3, RUNWAY))
+    widest = builder.between(2, 7)
     while builder.at < columns - RUNWAY:
         getattr(builder, builder.one_of(pieces))()
         builder.ground(builder.between(1, widest))
+    builder.strew(columns)
     builder.at = columns - 4
     builder.grid[:, builder.at :] = "-"
     builder.ground(4)

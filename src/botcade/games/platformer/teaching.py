@@ -27,7 +27,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "cma": NETWORK | {"hidden": [16, 16]},
     "mimic": {"observation": "nearest", "prior": 0},
     "hybrid": NETWORK
-    | {"hidden": [64, 64], "corrections": 119, "lessons": 256, "memory": 600_000}
+    | {"hidden": [64, 64], "lessons": 128, "memory": 300_000, "practice": 120}
     | {"settings": {"difficulty": "mixed"}},
 }
 
