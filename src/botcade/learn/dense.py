@@ -19,6 +19,7 @@ from botcade.learn.policy import Policy
 
 MAX_PARAMETERS = 2_000_000
 BLOCK = 64  # neurons summed at once: about as many as vector registers hold
+HELD = 16  # neurons: a layer no larger stays in registers for the next
 SPARSE_FROM = 24  # inputs; from here on, finding the zeros costs less than multiplying by them
 
 Layers = Annotated[
@@ -56,10 +57,13 @@ def layout(sizes: Sequence[int]) -> tuple[Array, Array]:
 
 
 @template(inline)
-def _block(inputs: int, units: int, width: int, sparse: bool, squash: bool) -> Kernel:
-    """Computes `width` of a layer's `units`, from the one whose first weight is at `first`."""
+def _block(inputs: int, units: int, width: int, sparse: bool, held: bool, squash: bool) -> Kernel:
+    """Computes `width` of a layer's `units`, from the one whose first weight is at `first`.
 
-    def block(weights: Array, first: int, values: Array, source: int, target: int) -> None:
+    If its inputs are `held`, they are all still in the lanes `fed`, and need not be read back.
+    """
+
+    def block(weights: Array, first: int, values: Array, source: int, target: int, fed: Any) -> Any:
         total = lanes.load(weights, first + inputs * units, width)
         if sparse:
             # A bit for each input that is not zero: a test for each would be mispredicted.
@@ -71,11 +75,15 @@ def _block(inputs: int, units: int, width: int, sparse: bool, squash: bool) -> K
                     index = base + np.int64(trailing_zeros(present))
                     present &= present - np.uint64(1)
                     row = lanes.load(weights, first + index * units, width)
-                    total = total + values[np.uint64(source + index)] * row
+                    total = lanes.multiply_add(values[np.uint64(source + index)], row, total)
         else:
             for at in range(inputs):
-                total = total + values[source + at] * lanes.load(weights, first + at * units, width)
-        lanes.store(values, target, lanes.tanh(total) if squash else total)
+                row = lanes.load(weights, first + at * units, width)
+                value = lanes.lane(fed, at) if held else values[source + at]
+                total = lanes.multiply_add(value, row, total)
+        total = lanes.tanh(total) if squash else total
+        lanes.store(values, target, total)
+        return total
 
     return block
 
@@ -92,29 +100,32 @@ def forward_pass(sizes: tuple[int, ...], squash: bool) -> Kernel:
     inputs, units = sizes[-2:]
     first = _parameters(sizes[:-1])
     source, width = sum(sizes[:-2]), min(units, BLOCK)
-    block = _block(inputs, units, width, len(sizes) == 2 and inputs >= SPARSE_FROM, squash)
+    sparse, held = len(sizes) == 2 and inputs >= SPARSE_FROM, len(sizes) > 2 and inputs <= HELD
+    block = _block(inputs, units, width, sparse, held, squash)
 
-    def forward(weights: Array, values: Array) -> None:
-        earlier(weights, values)
+    def forward(weights: Array, values: Array) -> Any:
+        fed = earlier(weights, values)
         for start in range(0, units, width):
             unit = min(start, units - width)  # the last block may overlap the one before
-            block(weights, first + unit, values, source, source + inputs + unit)
+            made = block(weights, first + unit, values, source, source + inputs + unit, fed)
+        return made
 
     return forward
 
 
 @template(inline)
-def _actor(sizes: tuple[int, ...], kind: int) -> Kernel:
+def _actor(sizes: tuple[int, ...], kind: int, every: int) -> Kernel:
     # Choices and buttons need only the outputs' order and sign, which tanh would not change.
     forward = forward_pass(sizes, kind == CONTINUOUS)
     inputs, outputs, countdown = sizes[0], sizes[-1], sum(sizes)
 
     def act(params: Any, brain: int, memory: Array, turn: Turn, action: Array) -> None:
-        vectors, bounds, every = params
-        if memory[countdown] > 0.0:
-            memory[countdown] -= 1.0
-            return
-        memory[countdown] = every - 1
+        vectors, bounds = params
+        if every > 1:
+            if memory[countdown] > 0.0:
+                memory[countdown] -= 1.0
+                return
+            memory[countdown] = every - 1
         for index in range(inputs):
             memory[index] = turn.seen[index]
         forward(vectors[brain], memory)
@@ -159,8 +170,8 @@ class DenseNetwork(Policy):
 
     def flock(self, vectors: Array, **extras: Any) -> Bot:
         kind, bounds = self.interface.actions.compiled()
-        params = (vectors, bounds, self.shape.every)
-        act, observation = _actor(self.sizes, kind), self.interface.observation
+        params = (vectors, bounds)
+        act, observation = _actor(self.sizes, kind, self.shape.every), self.interface.observation
         memory = sum(self.sizes) + 1
         return Bot(act, params, observation, memory, len(vectors), every=self.shape.every, **extras)
 

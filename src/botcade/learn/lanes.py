@@ -2,7 +2,7 @@
 
 Numba unrolls a layer's short loops into scalar code. With lanes a layer is written as arithmetic
 on whole rows (`+`, `-`, `*`, `/` with lanes or numbers), and is vectorised
-on every processor. Each operation is rounded on its own, so all processors agree to the bit.
+on every processor. The rounding of each operation is fixed, so all processors agree to the bit.
 These functions exist only in kernels.
 """
 
@@ -118,6 +118,23 @@ at_most = _lane_by_lane(lambda code, a, b: code.select(code.fcmp_ordered("<", a,
 
 
 @intrinsic
+def multiply_add(typing: Any, left: Any, right: Any, addend: Any) -> Any:
+    """left * right + addend, rounded once. Any of them may be a number."""
+    kind = _lanes_among(left, right, addend)
+    if kind is None:
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pairs = zip(values, signature.args, strict=True)
+        parts = [_as_lanes(context, builder, *pair, kind.width) for pair in pairs]
+        shape = ir.FunctionType(parts[0].type, [parts[0].type] * 3)
+        fused = cgutils.get_or_insert_function(builder.module, shape, f"llvm.fma.v{kind.width}f32")
+        return builder.call(fused, parts)
+
+    return kind(left, right, addend), emit
+
+
+@intrinsic
 def lane(typing: Any, lanes: Any, index: Any) -> Any:
     """One of the numbers."""
 
@@ -132,5 +149,6 @@ def tanh(x: Lanes) -> Lanes:
     """Lambert's continued fraction, cut off where it is within 0.0001 of tanh everywhere."""
     x = at_most(at_least(x, -TANH_LIMIT), TANH_LIMIT)
     square = x * x
-    above = x * (135135.0 + square * (17325.0 + square * (378.0 + square)))
-    return above / (135135.0 + square * (62370.0 + square * (3150.0 + square * 28.0)))
+    above = multiply_add(square, multiply_add(square, square + 378.0, 17325.0), 135135.0)
+    below = multiply_add(square, multiply_add(square, 28.0, 3150.0), 62370.0)
+    return x * above / multiply_add(square, below, 135135.0)

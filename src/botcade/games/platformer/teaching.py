@@ -27,7 +27,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "cma": NETWORK | {"hidden": [16, 16]},
     "mimic": {"observation": "nearest", "prior": 0},
     "hybrid": NETWORK
-    | {"hidden": [64, 64], "lessons": 128, "memory": 300_000, "practice": 120}
+    | {"hidden": [64, 64], "lessons": 128, "memory": 300_000, "practice": 100}
     | {"settings": {"difficulty": "mixed"}},
 }
 

@@ -40,23 +40,22 @@ class SteeringShape(Model):
 
 @template(inline)
 def _network(hidden: int) -> Kernel:
-    """Weights are laid out as a `DenseNetwork`'s. Sums go in pairs, which can overlap."""
+    """Weights are laid out as a `DenseNetwork`'s. A sum is kept in halves, which overlap."""
     second = (INPUTS + 1) * hidden
 
     def answer(weights: Array, inputs: Any) -> lanes.Lanes:
-        total = lanes.load(weights, INPUTS * hidden, hidden)
-        total = total + inputs[0] * lanes.load(weights, 0, hidden)
-        for index in range(1, INPUTS, 2):
-            one = inputs[index] * lanes.load(weights, index * hidden, hidden)
-            other = inputs[index + 1] * lanes.load(weights, (index + 1) * hidden, hidden)
-            total = total + (one + other)
-        total = lanes.at_least(total, 0.0)
-        even = lanes.load(weights, second + hidden * OUTPUTS, OUTPUTS)
-        odd = lanes.lane(total, 0) * lanes.load(weights, second, OUTPUTS)
+        even = lanes.load(weights, INPUTS * hidden, hidden)
+        odd = inputs[0] * lanes.load(weights, 0, hidden)
+        for index in range(1, INPUTS):
+            row = lanes.load(weights, index * hidden, hidden)
+            even, odd = odd, lanes.multiply_add(inputs[index], row, even)
+        total = lanes.at_least(even + odd, 0.0)
+        one = lanes.load(weights, second + hidden * OUTPUTS, OUTPUTS)
+        other = lanes.lane(total, 0) * lanes.load(weights, second, OUTPUTS)
         for unit in range(1, hidden):
             row = lanes.load(weights, second + unit * OUTPUTS, OUTPUTS)
-            even, odd = odd, even + lanes.lane(total, unit) * row
-        return even + odd
+            one, other = other, lanes.multiply_add(lanes.lane(total, unit), row, one)
+        return one + other
 
     return answer
 
