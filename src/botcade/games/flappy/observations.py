@@ -76,30 +76,34 @@ def _tutorial(rules: Rules, state: Array, scratch: Any, seen: Array) -> None:
 
 
 @inline
+def _see_pipe(numbers: Record, pipe: int, x: int, top: int, seen: Array, slot: int) -> None:
+    exact_x = x + (numbers["drift"] if pipe >= numbers["opening_pipes"] else 0.0)
+    across, down, bottom = 1.0, 0.0, 1.0
+    if exact_x <= numbers["width"]:
+        across, down = exact_x * numbers["per_width"], top * numbers["per_height"]
+        bottom = (top + numbers["gap"]) * numbers["per_height"]
+    seen[0, 3 * slot], seen[0, 3 * slot + 1], seen[0, 3 * slot + 2] = across, down, bottom
+
+
+@inline
 def _features(rules: Rules, state: Array, scratch: Any, seen: Array) -> None:
     bird, numbers = state[0], rules.numbers[0]
-    width, height = numbers["width"], numbers["height"]
-    pipe, x = bird["pipe"], np.int64(bird["x"])
-    # A pipe that has been passed keeps the first slot until it leaves the screen.
-    if pipe > 0 and x - spacing_after(rules, pipe - 1) >= -numbers["pipe_width"]:
-        pipe -= 1
-        x -= spacing_after(rules, pipe)
-    for slot in range(0, 3 * PIPE_SLOTS, 3):
-        exact_x = x + (numbers["drift"] if pipe >= numbers["opening_pipes"] else 0.0)
-        if exact_x > width:
-            seen[0, slot], seen[0, slot + 1], seen[0, slot + 2] = 1.0, 0.0, 1.0
-        else:
-            _, top = obstacle(rules, choice_of(rules, bird, pipe))
-            seen[0, slot] = exact_x / width
-            seen[0, slot + 1] = top / height
-            seen[0, slot + 2] = (top + numbers["gap"]) / height
-        x += spacing_after(rules, pipe)
-        pipe += 1
-    seen[0, 9] = min(bird["y"] / SUBPIXELS, numbers["ground"] - numbers["bird_height"]) / height
-    seen[0, 10] = rules.moves[bird["phase"]] / (SUBPIXELS * SPEED_SCALE)
+    pipe, first = bird["pipe"], 0
+    # Besides the state's two pipes, it sees the last while that is on the screen, or else a third.
+    if pipe > 0 and bird["x"] - spacing_after(rules, pipe - 1) >= -numbers["pipe_width"]:
+        other, x, first = pipe - 1, bird["x"] - spacing_after(rules, pipe - 1), 1
+    else:
+        other, x = pipe + 2, bird["next_x"] + spacing_after(rules, pipe + 1)
+    top = obstacle(rules, choice_of(rules, bird, other))[1] if x <= numbers["width"] else 0
+    _see_pipe(numbers, other, x, top, seen, 0 if first else 2)
+    _see_pipe(numbers, pipe, bird["x"], bird["top"], seen, first)
+    _see_pipe(numbers, pipe + 1, bird["next_x"], bird["next_top"], seen, first + 1)
+    y = min(bird["y"] / SUBPIXELS, numbers["ground"] - numbers["bird_height"])
+    seen[0, 9] = y * numbers["per_height"]
+    seen[0, 10] = rules.moves[bird["phase"]] * (1 / SUBPIXELS / SPEED_SCALE)
     # That game's bird turns to 45 degrees at a tap, and 3 degrees down on every other frame.
     tapped = bird["phase"] < numbers["start_phase"]
-    seen[0, 11] = max(45 - 3 * (bird["frame"] - bird["last_tap"] - tapped), -90) / 90
+    seen[0, 11] = max(45 - 3 * (bird["frame"] - bird["last_tap"] - tapped), -90) * (1 / 90)
 
 
 def observations(settings: FlappySettings, rules: Rules) -> dict[str, Observation]:

@@ -52,7 +52,7 @@ NUMBERS = np.dtype(
         )
     ]
     + [(name, np.float64) for name in ("frame_reward", "pipe_reward", "hit_reward")]
-    + [("ground", np.float64), ("drift", np.float64)]
+    + [(name, np.float64) for name in ("ground", "drift", "per_width", "per_height")]
 )  # fmt: skip
 
 
@@ -78,6 +78,8 @@ def make_rules(settings: FlappySettings) -> Rules:
         "highest_tap": ceiling if settings.above_ceiling == "no_tap" else never,
         "highest": ceiling if settings.above_ceiling == "dies" else -(2**30),
         "lowest": (int(settings.ground) - settings.bird_height) * SUBPIXELS - 1,
+        "per_width": 1 / settings.width,
+        "per_height": 1 / settings.height,
         "first_x": settings.first_pipe_x,
         "speed": settings.pipe_speed,
         "hits_left": table.left,

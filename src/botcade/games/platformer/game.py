@@ -42,7 +42,7 @@ class Platformer(Game):
         "reactive": "follows written rules for pipes, blocks, pits and enemies",
         "mimic": "does what `search` did at like distances from things, by Naive Bayes",
         "neural": "a network evolved from nothing on easy levels",
-        "hybrid": "a network fitted to demonstrations, corrected by `search`, then evolved",
+        "hybrid": "a network fitted to demonstrations, corrected by `search`, practised, evolved",
         "search": "finds a winning route by trying moves on copies of the game",
     }
     featured_bot = "search"
