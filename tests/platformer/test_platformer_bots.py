@@ -23,7 +23,7 @@ def played(bot, **options):
 def test_the_built_in_bots_play_unseen_levels():
     assert played("reactive")["won"] >= 0.8
     assert played("hybrid")["won"] >= 0.9
-    assert played("hybrid", difficulty="medium")["won"] >= 0.3
+    assert played("hybrid", difficulty="hard")["won"] >= 0.6
     aimless = played("random")["progress"]
     assert min(played(name)["progress"] for name in ("mimic", "neural")) > 2 * aimless
 

@@ -15,6 +15,7 @@ from botcade.games.flappy.settings import FlappySettings
 SPEED_SCALE = 10  # pixels a frame that read as 1
 LENGTH_SCALE = 100
 PIPE_SLOTS = 3
+UNSEEN = 1.0, 0.0, 1.0  # the features of a pipe that is off the screen
 NEAR = 10  # pixels from the edge of a region that read as 1
 
 
@@ -76,28 +77,39 @@ def _tutorial(rules: Rules, state: Array, scratch: Any, seen: Array) -> None:
 
 
 @inline
-def _see_pipe(numbers: Record, pipe: int, x: int, top: int, seen: Array, slot: int) -> None:
+def _pipe_features(numbers: Record, pipe: int, x: int, top: int) -> tuple[float, float, float]:
     exact_x = x + (numbers["drift"] if pipe >= numbers["opening_pipes"] else 0.0)
-    across, down, bottom = 1.0, 0.0, 1.0
-    if exact_x <= numbers["width"]:
-        across, down = exact_x * numbers["per_width"], top * numbers["per_height"]
-        bottom = (top + numbers["gap"]) * numbers["per_height"]
-    seen[0, 3 * slot], seen[0, 3 * slot + 1], seen[0, 3 * slot + 2] = across, down, bottom
+    if exact_x > numbers["width"]:
+        return UNSEEN
+    down = numbers["per_height"]
+    return exact_x * numbers["per_width"], top * down, (top + numbers["gap"]) * down
+
+
+@inline
+def _other_pipe(rules: Rules, bird: Record, pipe: int, x: int) -> tuple[float, float, float]:
+    """The features of a pipe that the state does not hold."""
+    if x > rules.numbers[0]["width"]:
+        return UNSEEN
+    _, top = obstacle(rules, choice_of(rules, bird, pipe))
+    return _pipe_features(rules.numbers[0], pipe, x, top)
 
 
 @inline
 def _features(rules: Rules, state: Array, scratch: Any, seen: Array) -> None:
-    bird, numbers = state[0], rules.numbers[0]
-    pipe, first = bird["pipe"], 0
-    # Besides the state's two pipes, it sees the last while that is on the screen, or else a third.
+    bird, numbers, pipe = state[0], rules.numbers[0], state[0]["pipe"]
+    first = _pipe_features(numbers, pipe, bird["x"], bird["top"])
+    second = _pipe_features(numbers, pipe + 1, bird["next_x"], bird["next_top"])
+    # A pipe that has been passed keeps the first slot until it leaves the screen.
     if pipe > 0 and bird["x"] - spacing_after(rules, pipe - 1) >= -numbers["pipe_width"]:
-        other, x, first = pipe - 1, bird["x"] - spacing_after(rules, pipe - 1), 1
+        passed = _other_pipe(rules, bird, pipe - 1, bird["x"] - spacing_after(rules, pipe - 1))
+        first, second, third = passed, first, second
+    elif bird["next_x"] > numbers["width"]:
+        third = UNSEEN
     else:
-        other, x = pipe + 2, bird["next_x"] + spacing_after(rules, pipe + 1)
-    top = obstacle(rules, choice_of(rules, bird, other))[1] if x <= numbers["width"] else 0
-    _see_pipe(numbers, other, x, top, seen, 0 if first else 2)
-    _see_pipe(numbers, pipe, bird["x"], bird["top"], seen, first)
-    _see_pipe(numbers, pipe + 1, bird["next_x"], bird["next_top"], seen, first + 1)
+        third = _other_pipe(rules, bird, pipe + 2, bird["next_x"] + spacing_after(rules, pipe + 1))
+    seen[0, 0], seen[0, 1], seen[0, 2] = first
+    seen[0, 3], seen[0, 4], seen[0, 5] = second
+    seen[0, 6], seen[0, 7], seen[0, 8] = third
     y = min(bird["y"] / SUBPIXELS, numbers["ground"] - numbers["bird_height"])
     seen[0, 9] = y * numbers["per_height"]
     seen[0, 10] = rules.moves[bird["phase"]] * (1 / SUBPIXELS / SPEED_SCALE)
