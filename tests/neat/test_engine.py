@@ -209,6 +209,21 @@ def test_a_population_that_is_stuck_as_a_whole_ends_and_starts_afresh():
     assert extinctions == [8, 15]
 
 
+def links_after_600_generations(prune_after, gain):
+    given = Parameters(
+        num_inputs=2, num_outputs=1, species_elitism=1, restart_after=0, prune_after=prune_after
+    )
+    evolution = Evolution(given, 0)
+    for generation in range(600):
+        evolution.advance(np.linspace(0, 1, 36) + gain * generation)
+    return len(evolution.pool.links)
+
+
+def test_pruning_keeps_a_stalled_population_small_and_leaves_an_improving_one_alone():
+    assert links_after_600_generations(20, gain=0) < links_after_600_generations(0, gain=0) / 5
+    assert links_after_600_generations(20, gain=1) == links_after_600_generations(0, gain=1)
+
+
 def test_the_number_of_species_follows_its_target():
     for target in (3, 15):
         evolution = Evolution(

@@ -17,7 +17,7 @@ from botcade.neat.sections import Parameters
 # A game's scores are noisy, and its episodes cheap, unlike the tasks that NEAT's defaults suit.
 FOR_GAMES = {
     "pop_size": 150, "elitism": 2, "species_elitism": 2, "max_stagnation": 20,
-    "least_progress": 0, "restart_after": 0,
+    "least_progress": 0, "restart_after": 0, "prune_after": 100,
     "activation_default": "tanh", "activation_options": ["tanh"],
 }  # fmt: skip
 

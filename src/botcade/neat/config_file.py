@@ -23,6 +23,7 @@ ASSUMED: dict[str, dict[str, Any]] = {
         "max_stagnation": 15,
         "least_progress": 0,
         "restart_after": 0,
+        "prune_after": 0,
         "species_elitism": 0,
     },
     "DefaultReproduction": {"elitism": 0, "survival_threshold": 0.2, "min_species_size": 1},

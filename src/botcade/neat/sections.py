@@ -19,6 +19,7 @@ OUR_KEYS = (
     "mutate_power_halvings",
     "least_progress",
     "restart_after",
+    "prune_after",
 )
 CONNECTIVITY = (
     "unconnected", "full", "full_direct", "full_nodirect", "partial", "partial_direct",
@@ -172,6 +173,8 @@ class StagnationSection(Model):
     least_progress: Rate = 0.05
     # Ours: if above 0, every species ends when the best fitness has stood for so many generations.
     restart_after: Count = 150
+    # Ours: while the best fitness stands, genomes grow and shrink by turns of so many generations.
+    prune_after: Count = 0
     species_elitism: Count = 0
 
 

@@ -10,7 +10,7 @@ from pydantic import Field
 from botcade.core.documents import Model, validate
 from botcade.core.errors import InputError
 from botcade.core.types import Array
-from botcade.neat.engine.attributes import heredity
+from botcade.neat.engine.attributes import Heredity, heredity
 from botcade.neat.engine.breeding import ELITE, choose_parents, make_children
 from botcade.neat.engine.founding import found
 from botcade.neat.engine.genes import MAX_NODE_KEY, Pool, pool_fault
@@ -172,9 +172,22 @@ class Evolution:
         innovations = new_innovations(self.given.pop_size, self._next_node)
         parents = np.empty((self.given.pop_size, 2), np.int64)
         choose_parents(ranked, np.array(broods), self._generator, parents)
-        young = make_children(self.pool, parents, self._rules, innovations, self._generator)
+        young = make_children(self.pool, parents, self._rules_now(), innovations, self._generator)
         self._next_node = int(innovations.next_node[0])
         return young, parents
+
+    def _rules_now(self) -> Heredity:
+        """While fitness stands still, genomes grow and are pruned by turns, or they would bloat."""
+        given, stalled = self.given, self.generation - self._record[1]
+        if not given.prune_after or stalled // given.prune_after % 2 == 0:
+            return self._rules
+        pruning = {
+            "node_add_prob": 0,
+            "conn_add_prob": 0,
+            "node_delete_prob": min(1, given.node_add_prob + given.node_delete_prob),
+            "conn_delete_prob": min(1, given.conn_add_prob + given.conn_delete_prob),
+        }
+        return heredity(given.model_copy(update=pruning), self.functions)
 
     def _speciate(self, young: Pool, going: list[Niche], sizes: list[int]) -> None:
         given = self.given
