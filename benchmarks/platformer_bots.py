@@ -81,7 +81,7 @@ def generated():
 
 
 def shared_levels():
-    """The 87 levels of peers.tsv, which no bot was trained or tuned on."""
+    """The 87 levels of peers.tsv, which no bot was trained on."""
     folder = outside_data("platformer-levels")
     if folder is None:
         return
