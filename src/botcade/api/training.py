@@ -150,7 +150,8 @@ def train(
         summary = f"Means over {episodes:,} episodes with new seeds, on the levels it trained on."
     if progress.solved:
         exam = made.training.exam_episodes
-        summary = f"The champion passed all {exam:,} episodes of its exam. {summary}"
+        passed = f"all {exam:,} episodes of its exam" if exam > 1 else "its exam"
+        summary = f"The champion passed {passed}. {summary}"
     if run.recipe.demos:
         summary = f"It learned from {run.recipe.taught_by()}. {summary}"
     page = run.folder / runs.REPORT if report else None

@@ -18,7 +18,8 @@ class Card:
     image: str = ""  # from `embedded` or `embedded_figure`
     note: str = ""
     table: Mapping[str, Any] = field(default_factory=dict)
-    wide: bool = False  # takes a whole row, and scrolls if its image is wider still
+    wide: bool = False  # takes a whole row
+    scrolls: bool = False  # its image keeps its size, and is not shrunk to fit
 
 
 def embedded(data: bytes, kind: str) -> str:

@@ -102,7 +102,7 @@ def _card(number: int, verdict: Verdict) -> pages.Card:
         return pages.Card(title, note=verdict.reason, wide=True)
     image = pages.embedded(_png(picture(verdict, PAGE_STRIP)), "png")
     note = " ".join([verdict.summary, *verdict.details["warnings"]])
-    return pages.Card(title, image, note, wide=True)
+    return pages.Card(title, image, note, wide=True, scrolls=True)
 
 
 def write_report(verdicts: list[Verdict], path: Path) -> None:
