@@ -1,6 +1,7 @@
 """botcade makes bots for games, fast."""
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
     from botcade.core.spaces import Actions as Actions
 
 __version__ = "0.1.0"
+
+# pygame greets on standard output when imported, which would spoil `--json`.
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
 # Imported on first use, so that `botcade --help` and `botcade.neat` load only what they need.
 _HOMES = {

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from botcade.core.errors import InputError, unknown
 from botcade.core.files import MEGABYTE, PathLike, parse_json, read_text, replacing, write_text
@@ -17,6 +17,8 @@ DOCUMENT_LIMIT = 256 * MEGABYTE
 ARCHIVE_LIMIT = 8192 * MEGABYTE
 
 M = TypeVar("M", bound=BaseModel)
+# Lets a field that names one of a few choices be written in any case.
+Word = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 
 
 class Model(BaseModel):

@@ -54,9 +54,9 @@ class Training:
     whole_exam: bool = False  # a champion sits all of it, even after failing an episode
     incidental: tuple[str, ...] = ()  # settings in which a demonstration may differ from the run
     exam_every: int = 1  # generations between exams, before the first, powers of two have one
-    # One or more sets of settings under which the game's rare hard moments are common. Candidates
+    # Sets of settings under which the game's rare hard moments are common. Candidates
     # play as many episodes again with them, and a champion's exam begins with them too.
-    drill: Mapping[str, Any] | Sequence[Mapping[str, Any]] = field(default_factory=dict)
+    drills: Sequence[Mapping[str, Any]] = ()
     # Settings that make the candidates' episodes cheaper, such as longer steps. Exams ignore them.
     practice: Mapping[str, Any] = field(default_factory=dict)
     watched_method: str | None = None  # the default with `--watch`, if another is the better show

@@ -1,6 +1,5 @@
 """The training loop: score a generation, examine its champion on unseen episodes, breed."""
 
-from collections.abc import Mapping
 from typing import Annotated
 
 import numpy as np
@@ -36,9 +35,7 @@ class Trainer:
     def __init__(self, game: Game, learner: Learner, seed: int, workers: Workers = ALONE) -> None:
         self.game, self.learner, self.seed, self.workers = game, learner, seed, workers
         self.progress = Progress(episode_steps=game.training.first_steps or game.max_steps)
-        drill = game.training.drill
-        drills = [drill] if isinstance(drill, Mapping) else drill
-        self._drills = [game.with_settings(**changes) for changes in drills if changes]
+        self._drills = [game.with_settings(**changes) for changes in game.training.drills]
         practice = game.training.practice
         self._practice = game.with_settings(**practice) if practice else game
 

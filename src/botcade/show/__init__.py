@@ -1,6 +1,1 @@
 """Windows, recordings, plots and reports."""
-
-import os
-
-# pygame greets on standard output when imported, which would spoil `--json`.
-os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")

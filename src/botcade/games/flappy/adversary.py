@@ -22,7 +22,7 @@ from botcade.games.flappy.plan import (
     look_ahead,
     make_plan,
 )
-from botcade.games.flappy.rules import Rules, can_tap, fly, obstacle, pick, tap_on_its_way
+from botcade.games.flappy.rules import Rules, can_tap, obstacle, pick, with_late_taps
 from botcade.games.flappy.solver import Solution
 
 SURPRISE = 4  # one harmless pick in this many is left to chance
@@ -129,6 +129,14 @@ def _lands_badly(contest: Any, bird: Record, work: Array) -> bool:
 
 
 @inline
+def _is_due(contest: Any, bird: Record, work: Array) -> bool:
+    return bird["waited"] == contest.numbers[0]["lateness"] or _lands_badly(contest, bird, work)
+
+
+_fly = with_late_taps(_is_due)
+
+
+@inline
 def reset(contest: Any, state: Array, seed: np.uint64) -> None:
     game.reset(contest, state, seed)
     for pipe in range(len(contest.first_picks)):
@@ -139,13 +147,7 @@ def reset(contest: Any, state: Array, seed: np.uint64) -> None:
 def step(
     contest: Any, state: Array, work: Array, actions: Array, rewards: Array, alive: Array
 ) -> bool:
-    bird, lands = state[0], False
-    if tap_on_its_way(bird, actions):
-        lands = bird["waited"] == contest.numbers[0]["lateness"] or _lands_badly(
-            contest, bird, work
-        )
-        bird["waited"] = 0 if lands else bird["waited"] + 1
-    over = fly(contest, bird, lands, rewards, alive)
+    over = _fly(contest, state, work, actions, rewards, alive)
     if not over:
-        _pick_what_appears(contest, bird, work)
+        _pick_what_appears(contest, state[0], work)
     return over

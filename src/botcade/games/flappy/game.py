@@ -62,7 +62,7 @@ class Flappy(Game):
         spread = settings.gap_max_y - settings.gap_min_y
         self.training = Training(
             episodes=2,
-            drill={"gap_step": max(1, spread - spread % settings.gap_step)},  # extreme gaps only
+            drills=[{"gap_step": max(1, spread - spread % settings.gap_step)}],  # extreme gaps only
             first_steps=self.frames_to_pass(FIRST_TRAINING_PIPES),
             exam_episodes=500,
             options=dict.fromkeys(("neat", "ga", "cma"), sight),

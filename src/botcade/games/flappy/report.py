@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from botcade.core.errors import InputError
 from botcade.core.files import replacing, write_text
 from botcade.core.types import Array
 from botcade.core.verdict import Verdict
@@ -33,8 +32,6 @@ NOTE = (
 
 
 def write_report(verdicts: list[Verdict], path: Path) -> None:
-    if path.suffix.lower() not in (".html", ".png"):
-        raise InputError(f"{path}: a report's name must end in .html or .png")
     for verdict in verdicts:
         verdict.complete()
     if path.suffix.lower() == ".html":

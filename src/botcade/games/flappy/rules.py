@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from botcade.core import rng
-from botcade.core.jit import inline
-from botcade.core.types import Array, Record
+from botcade.core.jit import inline, template
+from botcade.core.types import Array, Kernel, Record
 from botcade.games.flappy.geometry import make_guides
 from botcade.games.flappy.motion import SUBPIXELS, movement
 from botcade.games.flappy.settings import FlappySettings
@@ -222,26 +222,28 @@ def step(
     return fly(rules, state[0], actions[0, 0] != 0.0, rewards, alive)
 
 
-@inline
-def tap_on_its_way(bird: Record, actions: Array) -> bool:
-    """Only one tap is on its way at a time: another, before it lands, is ignored."""
-    return bird["waited"] > 0 or actions[0, 0] != 0.0
+@template(inline)
+def with_late_taps(is_due: Kernel) -> Kernel:
+    """`step` for rules with `lateness`, where `is_due(rules, bird, scratch)` lands a tap."""
+
+    def late_step(
+        rules: Any, state: Array, scratch: Any, actions: Array, rewards: Array, alive: Array
+    ) -> bool:
+        bird, lands = state[0], False
+        # Only one tap is on its way at a time: another, before it lands, is ignored.
+        if bird["waited"] > 0 or actions[0, 0] != 0.0:
+            lands = is_due(rules, bird, scratch)
+            bird["waited"] = 0 if lands else bird["waited"] + 1
+        return fly(rules, bird, lands, rewards, alive)
+
+    return late_step
 
 
 @inline
-def due_by_chance(rules: Rules, bird: Record) -> bool:
+def _due_by_chance(rules: Rules, bird: Record, scratch: Any) -> bool:
     """Whether the tap on its way lands now, if every delay is equally likely."""
     left = rules.numbers[0]["lateness"] - bird["waited"]
     return rng.scale(rng.derive(~bird["seed"], bird["frame"]), left + 1) == 0
 
 
-@inline
-def late_step(
-    rules: Rules, state: Array, scratch: Any, actions: Array, rewards: Array, alive: Array
-) -> bool:
-    """`step` for rules with `lateness`."""
-    bird, lands = state[0], False
-    if tap_on_its_way(bird, actions):
-        lands = due_by_chance(rules, bird)
-        bird["waited"] = 0 if lands else bird["waited"] + 1
-    return fly(rules, bird, lands, rewards, alive)
+late_step = with_late_taps(_due_by_chance)

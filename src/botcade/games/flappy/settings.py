@@ -3,14 +3,14 @@
 import math
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
+from botcade.core.documents import Word
 from botcade.core.game import Settings
 
 Length = Annotated[int, Field(ge=1, le=4000)]
 Place = Annotated[int, Field(ge=-4000, le=8000)]
 Speed = Annotated[float, Field(ge=-200, le=200)]
-Word = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 Slant = Annotated[int, Field(ge=-1000, le=1000)]
 Coordinate = Annotated[float, Field(ge=-4000, le=4000)]
 Corners = tuple[tuple[Coordinate, Coordinate], ...]

@@ -110,11 +110,12 @@ def overlaps(bird: Array, obstacle: Array) -> Array:
     Entry [i, j] has the bird's bottom-right pixel on the obstacle's pixel (i, j).
     """
     shape = (bird.shape[0] + obstacle.shape[0] - 1, bird.shape[1] + obstacle.shape[1])
-    if len(_runs(obstacle)[0]) > MOST_RUNS:
+    runs = _runs(obstacle)
+    if len(runs[0]) > MOST_RUNS:
         raise InputError("flappy settings: an obstacle's outline is too intricate; simplify it")
     x, first, last = (
         (mine[:, None] + theirs).ravel()
-        for mine, theirs in zip(_runs(bird[::-1, ::-1]), _runs(obstacle), strict=True)
+        for mine, theirs in zip(_runs(bird[::-1, ::-1]), runs, strict=True)
     )
     size = shape[0] * shape[1]
     begun = np.bincount(x * shape[1] + first, minlength=size)

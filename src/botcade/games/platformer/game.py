@@ -142,7 +142,6 @@ class Platformer(Game):
 
     @classmethod
     def write_check_report(cls, verdicts: list[Verdict], path: Path) -> None:
-        import botcade.show  # noqa: F401  # before pygame, which it keeps from printing a greeting
         from botcade.games.platformer.report import write_report
 
         write_report(verdicts, path)

@@ -99,7 +99,7 @@ class Swarm(Game):
             first_steps=self._steps(80),
             exam_episodes=6,
             exam_every=10,
-            drill=drills,
+            drills=drills,
             options={
                 "ga": {"population": 40},
                 "cma": {"population": 16, "champion": "mean"},

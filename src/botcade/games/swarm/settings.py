@@ -3,8 +3,9 @@
 import math
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
+from botcade.core.documents import Word
 from botcade.core.game import Settings
 
 MAX_COUNT = 1_000_000
@@ -13,7 +14,6 @@ ELBOW_ROOM = 1.04  # diameters between any two UFOs at the start, at least
 Side = Annotated[int, Field(ge=16, le=10_000_000)]
 Length = Annotated[float, Field(ge=0.5, le=100_000)]
 Cost = Annotated[float, Field(ge=0, le=1e6)]
-Word = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 
 
 class SwarmSettings(Settings):
