@@ -191,6 +191,49 @@ def test_resuming_from_a_checkpoint_equals_an_unbroken_run(config):
         neat.Checkpointer.restore_checkpoint("neat-checkpoint-77")
 
 
+@pytest.mark.parametrize("elitism", [0, 2])
+def test_a_restored_population_never_returns_another_tasks_winner(config, elitism):
+    def task(bonus):
+        def evaluate(genomes, config):
+            for _, genome in genomes:
+                genome.fitness = bonus + score(genome, config)
+
+        return evaluate
+
+    config.reproduction_config.elitism, config.fitness_threshold = elitism, 999
+    whole = neat.Population(config, seed=3)
+    whole.add_reporter(neat.Checkpointer(5))
+    winner = whole.run(task(100), 6)
+    harder = neat.Checkpointer.restore_checkpoint("neat-checkpoint-5").run(task(0), 1)
+    assert harder.fitness == score(harder, config)
+    if elitism:
+        same = neat.Checkpointer.restore_checkpoint("neat-checkpoint-5").run(task(100), 1)
+        assert (same.key, same.fitness) == (winner.key, winner.fitness)
+
+
+@pytest.mark.parametrize(("later_fields", "output"), [({}, 0), ({"time_constant": 1.0}, 2.5)])
+def test_a_genome_pickled_by_0_92_gives_0_behind_a_node_with_no_inputs(
+    config, later_fields, output
+):
+    nodes = {key: neat.DefaultNodeGene(key) for key in (0, 7)}
+    for node in nodes.values():
+        vars(node).update(later_fields, bias=0.5, response=1.0, activation="identity")
+    links = {key: neat.DefaultConnectionGene(key) for key in ((-1, 0), (7, 0))}
+    for link in links.values():
+        vars(link).update(weight=2.0, enabled=True)
+    genome = neat.DefaultGenome.__new__(neat.DefaultGenome)
+    genome.__setstate__({"key": 1, "connections": links, "nodes": nodes, "fitness": 1.0})
+    neat.save_genome(genome, config, "winner.json")
+    networks = [
+        neat.nn.FeedForwardNetwork.create(each, config)
+        for each in (genome, copy.deepcopy(genome), pickle.loads(pickle.dumps(genome)))
+    ]
+    for network in (*networks, neat.load_network("winner.json")):
+        assert network.activate([0.5, 0]) == [output]
+    assert neat.nn.NetworkBatch.create([genome], config).activate([[0.5, 0]]).item() == output
+    assert genome.nodes[0].bias == 0.5
+
+
 def test_a_pickled_population_goes_on(config):
     population = evolved(config, seed=2)
     twin = pickle.loads(pickle.dumps(population))

@@ -210,6 +210,14 @@ def test_neat_pythons_pickles_load_under_botcade_run(configs, tmp_path, version)
     outputs, _, module = printed.stdout.strip().rpartition(" ")
     assert module == "botcade.neat.config", printed.stderr
     expected = [each.activate([1, 0, -1, 0.5]) for each in (network, fresh)]
+    if version == "0.92" and ours.genome_config.feed_forward:
+        links = [gene.key for gene in genome.connections.values() if gene.enabled]
+
+        def is_computed(node):
+            feeders = [source for source, target in links if target == node]
+            return node < 0 or (bool(feeders) and all(map(is_computed, feeders)))
+
+        expected[1] = [value * is_computed(node) for node, value in enumerate(expected[1])]
     assert np.array(eval(outputs)) == close(np.array(expected))
 
 

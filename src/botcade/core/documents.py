@@ -46,7 +46,7 @@ def validate(model: type[M], data: Any, source: PathLike) -> M:
 
 
 class Document(Model):
-    """A saved file. Raise VERSION whenever the fields change, and upgrade old ones in `parse`."""
+    """A saved file. Raise VERSION whenever the fields change, and bring old ones up in `upgrade`."""
 
     FORMAT: ClassVar[str]
     VERSION: ClassVar[int] = 1
@@ -64,12 +64,17 @@ class Document(Model):
             hint = f" but a {str(found).removeprefix('botcade.')} file" if ours else ""
             raise InputError(f"{source}: not a botcade {cls.FORMAT} file{hint}")
         version = data.pop("version", None)
-        if version != cls.VERSION:
+        if type(version) is not int or not 1 <= version <= cls.VERSION:
             raise InputError(
-                f"{source}: has format version {version!r}, and this botcade reads version "
+                f"{source}: has format version {version!r}, and this botcade reads up to version "
                 f"{cls.VERSION}; upgrade botcade"
             )
-        return validate(cls, data, source)
+        return validate(cls, data if version == cls.VERSION else cls.upgrade(data), source)
+
+    @classmethod
+    def upgrade(cls, data: dict[str, Any]) -> dict[str, Any]:
+        """An earlier version's values, as yet unchecked, as this version's."""
+        return data
 
     def save(self, path: PathLike) -> None:
         write_text(path, self.to_json())

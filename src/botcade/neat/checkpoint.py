@@ -18,11 +18,13 @@ from botcade.neat.functions import ADDED
 from botcade.neat.population import Population
 from botcade.neat.reporting import BaseReporter
 from botcade.neat.sections import Parameters
+from botcade.neat.task import Task
 from botcade.neat.winners import GenomeFile
 
 
 class PopulationFile(Document):
     FORMAT: ClassVar[str] = "population"
+    VERSION: ClassVar[int] = 2
 
     parameters: Parameters
     own_functions: tuple[list[str], list[str]]  # the names of activations and of aggregations
@@ -31,6 +33,7 @@ class PopulationFile(Document):
     best: GenomeFile | None
     fitness_histories: dict[int, list[float]]
     random_state: tuple[int, tuple[int, ...], float | None]
+    task: Task = Task()
 
 
 class Checkpointer(BaseReporter):
@@ -83,6 +86,7 @@ class Checkpointer(BaseReporter):
                 key: one.fitness_history for key, one in species_set.species.items()
             },
             random_state=random.getstate(),
+            task=owner.task,
         ).save_with_arrays(filename, arrays | {"fitness": np.hstack(marks, dtype=np.float64)})
 
     @staticmethod
@@ -107,6 +111,8 @@ class Checkpointer(BaseReporter):
             population.follow_engine()
             for genome, mark in zip(population.genomes, arrays["fitness"].tolist(), strict=True):
                 genome.fitness = None if mark != mark else mark
+            population.inherited = arrays["fitness"].astype(float)
+            population.task = population.restored_task = saved.task
             random.setstate(saved.random_state)
         except InputError:
             raise

@@ -24,7 +24,7 @@ from botcade.neat.sections import GenomeSection
 
 PICKLE_VERSION = 1
 _NO_CHANGE = {key: 0.0 for key in GenomeSection.model_fields if "_rate" in key or "_prob" in key}
-_PRIVATE = ("_cohort", "_place", "_packed_as", "_nodes", "_connections")
+_PRIVATE = ("_cohort", "_place", "_packed_as", "_nodes", "_connections", "_from_0_92")
 
 
 def _as_objects(kind: type, rows: list[dict[str, Any]]) -> dict[Any, Any]:
@@ -43,6 +43,7 @@ class DefaultGenome:
     _place = 0
     # Once the genes are objects: their values when they last matched the cohort's.
     _packed_as: Any = None
+    _from_0_92 = False  # whether that neat-python pickled it
 
     def __init__(self, key: Any, _cohort: Cohort | None = None, _place: int = 0) -> None:
         self.key = key
@@ -124,6 +125,26 @@ class DefaultGenome:
         cohort, place = self.packed(config)
         return genes_of(cohort.pool, place)
 
+    def as_feed_forward(self, config: DefaultGenomeConfig) -> "DefaultGenome":
+        """The genome whose feed-forward network plays as this one did where it was evolved.
+
+        To neat-python 0.92, a node that has no inputs is 0, and so is every node that it feeds.
+        """
+        if not self._from_0_92:
+            return self
+        feeders: dict[int, set[int]] = {}
+        for gene in self.connections.values():
+            if gene.enabled:
+                feeders.setdefault(gene.key[1], set()).add(gene.key[0])
+        computed = set(config.input_keys)
+        while ready := {key for key in feeders.keys() - computed if feeders[key] <= computed}:
+            computed |= ready
+        played = self.twin()
+        played._from_0_92 = False
+        for key in (played.nodes.keys() & config.output_keys) - computed:
+            vars(played.nodes[key]).update(bias=0.0, response=0.0, activation="identity")
+        return played
+
     def detach(self) -> None:
         """Stop keeping the rest of this genome's generation in memory."""
         if self._cohort is not None and len(self._cohort.pool.node_starts) > 2:
@@ -159,7 +180,7 @@ class DefaultGenome:
 
     def _become(self, pool: Any, config: DefaultGenomeConfig) -> None:
         self._cohort = Cohort(pool, config.num_inputs, config.num_outputs, config.functions)
-        self._place, self._packed_as = 0, None
+        self._place, self._packed_as, self._from_0_92 = 0, None, False
 
     def configure_new(self, config: DefaultGenomeConfig) -> None:
         given = config.parameters()
@@ -213,9 +234,9 @@ class DefaultGenome:
         """A copy with genes of its own, that shares any attributes that a program has added."""
         twin = DefaultGenome(self.key, self._cohort, self._place)
         twin.detach()
-        if not self._is_packed():
+        if self._from_0_92 or not self._is_packed():
             twin.nodes, twin.connections = copy.deepcopy((self.nodes, self.connections))
-        vars(twin).update(self.extras())
+        vars(twin).update(self.extras(), _from_0_92=self._from_0_92)
         return twin
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "DefaultGenome":
@@ -225,8 +246,9 @@ class DefaultGenome:
 
     def __getstate__(self) -> dict[str, Any]:
         cohort = self._cohort
-        if cohort is None or not self._is_packed():
-            return self.extras() | {"nodes": self.nodes, "connections": self.connections}
+        if cohort is None or self._from_0_92 or not self._is_packed():
+            parts = {"nodes": self.nodes, "connections": self.connections}
+            return self.extras() | parts | {"_from_0_92": self._from_0_92}
         genes = [part.tobytes() for part in genes_of(cohort.pool, self._place)]
         names = [known.own_names for known in cohort.functions]
         return self.extras() | {
@@ -238,6 +260,12 @@ class DefaultGenome:
         for name, value in state.items():
             if name != "_genes":
                 setattr(self, name, value)
+        # Only neat-python puts the connections first, and later versions add to their genes.
+        if [name for name in state if name in ("connections", "nodes")][:1] == ["connections"]:
+            genes = [*self.nodes.values(), *self.connections.values()]
+            self._from_0_92 = not any(
+                vars(gene).keys() & {"innovation", "time_constant"} for gene in genes
+            )
         if "_genes" in state:
             if state["_genes"][0] != PICKLE_VERSION:
                 raise InputError("this genome was pickled by a later botcade; upgrade botcade")

@@ -21,6 +21,7 @@ from botcade.neat.nn.batch import NetworkBatch, is_whole_cohort
 from botcade.neat.reporting import BaseReporter, ReporterSet
 from botcade.neat.reproduction import DefaultReproduction
 from botcade.neat.species import DefaultSpeciesSet
+from botcade.neat.task import Task, elite_changes
 from botcade.neat.winners import load_genome
 
 Founder = DefaultGenome | PathLike
@@ -56,6 +57,9 @@ class Population:
         self.generation = 0
         self.fitness: Array = np.empty(0)  # of the last generation evaluated, in the engine's order
         self.best_genome: DefaultGenome | None = None
+        self.task = Task()
+        self.restored_task: Task | None = None
+        self.inherited: Array = np.empty(0)  # each elite's last fitness, and NaN for the others
         if start_from is not None:
             founders: Sequence[Any] = (
                 start_from if isinstance(start_from, list | tuple) else [start_from]
@@ -160,7 +164,10 @@ class Population:
         for niche in ended:
             self.reporters.species_stagnant(niche.key, before[niche.key])
         self.follow_engine()
+        self.inherited = fitness[:0]
         if parents is not None and evolution.niches:
+            mothers, fathers = evolution.parents.T
+            self.inherited = np.where(fathers == ELITE, fitness[mothers], np.nan)
             # An elite is a new object, so that the old one stays what it was, with the same marks.
             for place in np.flatnonzero(evolution.parents[:, 1] == ELITE).tolist():
                 for name, value in parents[evolution.parents[place, 0]].extras().items():
@@ -181,7 +188,7 @@ class Population:
             fitness_function(list(self.population.items()), self.config)
             return self.scores()
 
-        return self._evolve(evaluate, n)
+        return self._evolve(fitness_function, evaluate, n)
 
     def run_batched(
         self, fitness_function: Callable[[NetworkBatch], Any], n: int | None = None
@@ -201,15 +208,20 @@ class Population:
                     genome.fitness = value
             return self._checked(fitness)
 
-        return self._evolve(evaluate, n)
+        return self._evolve(fitness_function, evaluate, n)
 
-    def _evolve(self, evaluate: Callable[[], Array], generations: int | None) -> Any:
+    def _evolve(
+        self, function: Callable[..., Any], evaluate: Callable[[], Array], generations: int | None
+    ) -> Any:
+        if self.restored_task or self.reporters.reporters:
+            self.task = self.task.run_by(function)
         config, reporters = self.config, self.reporters
         if config.no_fitness_termination and generations is None:
             raise RuntimeError("with no_fitness_termination, say how many generations to run")
         for _ in count() if generations is None else range(generations):
             reporters.start_generation(self.generation)
             fitness = self.fitness = evaluate()
+            self._compare_elites(fitness)
             best = self._best(fitness)
             if reporters.reporters:
                 reporters.post_evaluate(config, self.population, self.species, best)
@@ -243,6 +255,17 @@ class Population:
         if config.no_fitness_termination:
             reporters.found_solution(config, self.generation, self.best_genome)
         return self.best_genome
+
+    def _compare_elites(self, fitness: Array) -> None:
+        """A checkpoint's best genome stands only if the elites show that the task is the same."""
+        if self.restored_task is None and not self.reporters.reporters:
+            return
+        changes = elite_changes(self.inherited, fitness)
+        if self.restored_task and not self.task.explains(self.restored_task, changes):
+            self.best_genome, self.task.noise = None, 0.0
+        else:
+            self.task.noise = float(changes.max(initial=self.task.noise))
+        self.restored_task = None
 
     def _best(self, fitness: Array) -> DefaultGenome:
         place = int(fitness.argmax())

@@ -25,8 +25,9 @@ class GenomeFile(Document):
     @classmethod
     def of(cls, genome: DefaultGenome, config: Config) -> "GenomeFile":
         section = config.genome_config
+        played = genome.as_feed_forward(section) if section.feed_forward else genome
         brain = Brain.of(
-            genome.genes(section),
+            played.genes(section),
             section.functions,
             inputs=section.num_inputs,
             outputs=section.num_outputs,

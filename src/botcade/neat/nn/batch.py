@@ -57,6 +57,8 @@ class NetworkBatch:
         listed = [item[1] if isinstance(item, tuple) else item for item in genomes]
         if not listed:
             raise InputError("a batch needs at least one genome")
+        if section.feed_forward:
+            listed = [genome.as_feed_forward(section) for genome in listed]
         cohort, _ = listed[0].packed(section)
         if not is_whole_cohort(listed, cohort):
             pool = pool_of([genome.genes(section) for genome in listed])

@@ -23,6 +23,7 @@ class FeedForwardNetwork(Network):
 
     @classmethod
     def _first(cls, genome: DefaultGenome, config: Config) -> "FeedForwardNetwork":
+        genome = genome.as_feed_forward(config.genome_config)
         network, cohort = cls._of(genome, config), genome._cohort
         plain = all(known.all_compiled for known in config.genome_config.functions)
         if plain and cohort is not None and cohort.ready[0] is None:
