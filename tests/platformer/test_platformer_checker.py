@@ -89,16 +89,42 @@ def test_bricks_stop_only_those_who_cannot_break_them():
     assert botcade.check("platformer", rows, mode=1).verdict == "winnable"
 
 
-@pytest.mark.parametrize(("column", "slips"), [(16, True), (17, False)])
-def test_a_proof_says_when_it_sets_the_rounding_glitch_aside(column, slips):
-    level = np.roll(course(wall=9), column - 30, 1)
-    verdict = botcade.check("platformer", level)
-    assert (verdict.verdict, verdict.rounding_glitch) == ("unwinnable", slips)
-    assert ("glitch" in verdict.reason) == slips
+@pytest.mark.parametrize("wall_slip", [False, True])
+@pytest.mark.parametrize("column", [16, 17, 32])
+def test_a_wall_is_proved_impassable_unless_the_player_can_slip_into_it(column, wall_slip):
+    slips, level = wall_slip and column != 17, np.roll(course(wall=9), column - 30, 1)
+    verdict = botcade.check("platformer", level, wall_slip=wall_slip, nodes=50_000)
+    assert verdict.verdict == ("unknown" if slips else "unwinnable")
     state = verdict.game.first_state()
     players(state)["x"] = np.nextafter(np.float32(16 * column - 4), np.float32(0))
     search.follow(verdict.game.rules, state, np.full(30, RIGHT, np.uint8))
     assert (players(state)["x"] > 16 * column) == slips
+    assert worlds(state)["diverged"] == (column != 17)
+
+
+def test_random_play_wins_no_unwinnable_level():
+    level = np.full((14, 134), "-")
+    level[-1], level[4:, 128], level[-2, 126] = "X", "#", "M"
+    assert botcade.check("platformer", level).verdict == "unwinnable"
+    solid, slippery = (
+        botcade.evaluate(
+            "platformer", "random", level=level, episodes=30_000, max_steps=400, wall_slip=it
+        ).metrics["won"]
+        for it in (False, True)
+    )
+    assert solid == 0 < slippery
+
+
+def test_routes_win_with_the_frameworks_slip_too():
+    for verdict in botcade.check("platformer", levels=[generate(n, "hard") for n in range(30)]):
+        slippery = verdict.game.with_settings(wall_slip=True)
+        *_, end = verdict.replay.play(slippery)
+        assert end.metrics()["won"][0]
+
+
+def test_a_replay_from_before_the_setting_keeps_the_slip():
+    replay = botcade.load_replay(ROOT / "tests/saved/1/platformer-replay.json")
+    assert replay._game.settings.wall_slip
 
 
 def random_level(chance):
@@ -161,8 +187,24 @@ def test_the_clock_counts_only_when_given():
     assert botcade.check("platformer", long, seconds=45).verdict == "winnable"
 
 
-def test_a_start_past_the_exit_has_already_won():
-    assert wins_when_replayed(botcade.check("platformer", ["-F--M-", "XXXXXX"]))
+@pytest.mark.parametrize(("start", "flag", "side"), [(-2, 1, "below"), (0, -2, "above")])
+def test_passing_the_flags_column_far_from_the_flag_is_not_called_a_win(start, flag, side):
+    tower = np.full((30, 12), "-")
+    tower[start + 1], tower[flag + 1, 5:] = "X", "X"
+    tower[start, 1], tower[flag, 8] = "M", "F"
+    verdict = botcade.check("platformer", tower)
+    assert verdict.verdict == "unknown" and side in verdict.reason
+
+
+def test_a_win_in_mid_air_says_so():
+    verdict = botcade.check("platformer", ["-" * 14] * 4 + ["M----------F--", "XXXXXXX-------"])
+    assert verdict.over_pit and "mid-air" in verdict.reason
+    assert not botcade.check("platformer", course()).over_pit
+
+
+def test_an_enclosed_default_start_is_named():
+    verdict = botcade.check("platformer", ["--------", "XX------", "-X------", "XXXXXXXX"])
+    assert (verdict.verdict, verdict.blocked_by) == ("unwinnable", "start")
 
 
 def test_flat_ground_needs_no_jump_and_forgives_everything():

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 import botcade
 from botcade.games.platformer import search
+from botcade.games.platformer.dialects import GBEA, VGLC
 from botcade.games.platformer.generator import generate
-from botcade.games.platformer.reading import BUILT_IN, VGLC, read_level
+from botcade.games.platformer.reading import BUILT_IN, read_level
 from botcade.games.platformer.rules.state import JUMP, RIGHT, SPEED, WON, worlds
 
 from support import outside_data
@@ -86,9 +87,44 @@ def test_bad_levels_are_refused_with_the_place(source, message):
         read_level(source)
 
 
-def test_unknown_characters_are_named_and_count_as_empty():
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("-M-^^^-F\nXXXXXXXX", r"'\^' \(line 1, column 4\).*dialect=framework"),
+        ("--pP--\n######", "'P'.*'p'"),
+        ("--q-p-\nXXXXXX", "dialect=gbea"),
+        ("--x-g-\nXXXXXX", "dialect=gbea"),
+        ("0000\n1111", "'0'"),
+        (["--DD--", *["------"] * 20, "######"], "22 rows tall"),
+        (["-" * 90] * 44 + ["#" * 90], "45 rows tall"),
+        ("-TTT--\n------\n######", "not a platform"),
+        ("--MMM-\n######", "3 of M"),
+        (["@" * 30, "-" * 30, "#" * 30], "filled with @"),
+        ("-F---M-\nXXXXXXX", "not to the right"),
+        ([[0, 0, 0], [0, 0, 0], [1, 1, 1]], "most of its tiles are 0"),
+        ([[0, 0, 0], [0, 2, 0], [1, 1, 1]], "most of its tiles are 0"),
+        ([[2, 2, 2, 2], [2, 9, 2, 9], [0, 0, 0, 0]], "dialect=gbea"),
+        ([[2, 5, 5, 2], [2, 2, 2, 2], [0, 0, 0, 0]], "dialect=gbea"),
+        ('<?xml version="1.0"?>\n<map version="1.10">\n</map>', "Tiled"),
+        ('{"height": 2,\n"tiledversion": "1.10"}', "Tiled"),
+        ('{"__header__": {},\n"levels": []}', "LDtk"),
+    ],
+)
+def test_another_games_level_is_refused_with_the_cause(source, message):
+    with pytest.raises(botcade.InputError, match=message):
+        read_level(source)
+
+
+def test_mariogans_second_numbering():
+    rows = ["-k--------", "--oq-p---b", "-g-x----s-", "XXXXXXXXXX"]
+    meant = ["-K--------", "--oQ-TT--B", "-g-S-tt-yb", "XXXXXXXXXX"]
+    numbers = [[GBEA.index(letter) for letter in row] for row in rows]
+    assert read_level(numbers, "gbea").rows == read_level(rows, "gbea").rows == meant
+
+
+def test_the_frameworks_own_dialect_counts_unknown_characters_as_empty():
     with pytest.warns(UserWarning, match=r"'Z' \(line 2, column 3\), 'é' \(line 1, column 2\)"):
-        game = botcade.make_game("platformer", level="-é--\n--Z-\nXXXX")
+        game = botcade.make_game("platformer", level="-é--\n--Z-\nXXXX", dialect="framework")
     assert game.rows == ["----", "----", "XXXX"]
 
 

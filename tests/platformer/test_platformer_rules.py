@@ -49,10 +49,10 @@ def test_all_traces_are_here():
 
 @pytest.mark.filterwarnings("ignore:the level")
 @pytest.mark.parametrize("trace", TRACES, ids=lambda trace: trace["name"])
-def test_every_field_matches_on_every_tick(trace):
-    game = botcade.make_game(
-        "platformer", level=trace["level"], mode=trace["start_mode"], seconds=trace["timer_seconds"]
-    )
+@pytest.mark.parametrize("wall_slip", [False, True])
+def test_every_field_matches_on_every_tick(trace, wall_slip):
+    start = {"mode": trace["start_mode"], "seconds": trace["timer_seconds"]}
+    game = botcade.make_game("platformer", level=trace["level"], wall_slip=wall_slip, **start)
     match = game.start(PUPPET, [0])
     state = match.episodes.states[0]
     assert as_recorded(state) == in_32_bits(trace["initial"])

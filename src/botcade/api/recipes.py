@@ -112,7 +112,7 @@ def _storable(value: Any) -> Any:
 def game_of(kind: type[Game], recipe: Recipe, source: str) -> Game:
     if recipe.game != kind.name:
         raise InputError(f"{source}: is a run of {recipe.game}, not of {kind.name}")
-    return assemble(kind, validate(kind.settings_type, recipe.settings, source), recipe.levels)
+    return assemble(kind, kind.settings_type.from_saved(recipe.settings, source), recipe.levels)
 
 
 def learner_of(game: Game, recipe: Recipe, source: str) -> tuple[Learner, int]:

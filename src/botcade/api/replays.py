@@ -7,7 +7,6 @@ from botcade.api.catalogue import GAMES
 from botcade.api.registry import GameSpec, find_game, make_game
 from botcade.core import replay as replays
 from botcade.core import rng
-from botcade.core.documents import validate
 from botcade.core.errors import InputError, whole_number
 from botcade.core.files import PathLike
 from botcade.core.game import Game
@@ -73,6 +72,6 @@ def open_replay(game: GameSpec | None, replay: PathLike | Replay) -> tuple[Game,
     kind = find_game(game or replay.game)
     if replay.game != kind.name:
         raise InputError(f"{source}: is a replay of {replay.game}, not of {kind.name}")
-    made = kind(validate(kind.settings_type, replay.settings, source), replay.level)
+    made = kind(kind.settings_type.from_saved(replay.settings, source), replay.level)
     replay.tape(made, source)
     return made, replay

@@ -192,6 +192,7 @@ def _resumed(
     clear_drafts(folder)
     recipe = checkpoint.recipe
     game = game_of(kind, recipe, source)
+    recipe.settings = game.settings.model_dump(mode="json")
 
     # Options may be repeated, but a run that changed half way would be neither one nor the other.
     given = {name: value for name, value in game_options.items() if value is not None}

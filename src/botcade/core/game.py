@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import ConfigDict
 
 from botcade.core.bot import Bot, BotFile, random_bot
-from botcade.core.documents import Model
+from botcade.core.documents import Model, validate
 from botcade.core.errors import InputError, unknown
 from botcade.core.match import Match
 from botcade.core.spaces import Actions
@@ -26,6 +26,13 @@ class Settings(Model):
     """A game's settings. Field descriptions are shown by `botcade list GAME`."""
 
     model_config = ConfigDict(frozen=True)
+
+    # For a setting that is newer than some saved files: the value under which they were made.
+    FORMERLY: ClassVar[Mapping[str, Any]] = {}
+
+    @classmethod
+    def from_saved(cls, values: Mapping[str, Any], source: str) -> Self:
+        return validate(cls, {**cls.FORMERLY, **values}, source)
 
 
 @dataclass(frozen=True)

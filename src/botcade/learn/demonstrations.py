@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from botcade.core.documents import validate
 from botcade.core.errors import InputError
 from botcade.core.game import Game
 from botcade.core.replay import Replay
@@ -29,7 +28,7 @@ def demonstration(game: Game, replay: Replay, observation: str, source: str) -> 
     """What the player saw and did, if the replay is a whole episode under this game's rules."""
     if replay.game != game.name:
         raise InputError(f"{source}: is a recording of {replay.game}, not of {game.name}")
-    settings = validate(game.settings_type, replay.settings, source)
+    settings = game.settings_type.from_saved(replay.settings, source)
     for name, ours in game.settings:
         if name not in game.training.incidental and (theirs := getattr(settings, name)) != ours:
             raise InputError(

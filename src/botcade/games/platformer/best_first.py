@@ -239,6 +239,7 @@ def explore(
     world, player = world_of(state), body_at(state, 0)
     mask, exit_x = len(space.seen) - 1, t.TILE * rules.exit_column
     free = _store(rules, start, stored, 0)
+    world_of(stored)["diverged"] = False
     nodes[0]["stored"] = nodes[0]["ticks"] = nodes[0]["toll"] = heap[0] = 0
     count = waiting = tried = 1
     best, best_x, furthest, arrives = 0, body_at(start, 0)["x"], body_at(start, 0)["x"], False
@@ -265,6 +266,8 @@ def explore(
             else:
                 choice, delay = choice + 1, style.hold
             tried += 1
+            if world["diverged"]:  # A route must play the same with and without `wall_slip`.
+                continue
             x = player["x"]
             safe = world["status"] == RUNNING and player["on_ground"]
             arrives = world["status"] == WON or (safe and x >= goal)

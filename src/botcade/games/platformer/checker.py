@@ -18,6 +18,9 @@ from botcade.games.platformer.sloppy import forgiveness
 if TYPE_CHECKING:
     from botcade.games.platformer.game import Platformer
 
+ALCOVE_COLUMNS = 6
+JUMP_ROWS = 5  # further from the flagpole than this, the player has not come to the flag
+
 
 def check(game: "Platformer", nodes: int | None, seed: int) -> Verdict:
     _load_kernels()
@@ -54,7 +57,7 @@ def _decide(game: "Platformer", nodes: int) -> Verdict:
         if route.arrives:
             return _won(game, route)
         furthest = int(route.furthest) // t.TILE
-        if number == 0 and (refuted := _refute(game.rules, furthest, route.nodes)):
+        if number == 0 and (refuted := _refute(game, furthest, route.nodes)):
             return refuted
     reason = f"No route found in {route.nodes:,} nodes; the furthest got to column {furthest}."
     return Verdict("unknown", reason=reason, details=_searched(furthest, route.nodes))
@@ -69,12 +72,26 @@ def _won(game: "Platformer", route: search.Route) -> Verdict:
     trail, jumps = search.follow(game.rules, state, route.buttons)
     if worlds(state)["status"] != WON:
         raise RuntimeError("the search's route does not win when it is played; please report this")
+    rules, row = game.rules, int(trail[-1, 1] // t.TILE)
+    searched = _searched(rules.exit_column, route.nodes)
+    below, above = row - rules.exit_row, t.flagpole_top(rules.exit_row) - row
+    if _is_marked(game, "F") and max(below, above) > JUMP_ROWS and row < len(game.rows):
+        reason = (
+            f"The game ends on passing the flag's column at any height, and the route found "
+            f"passes it {max(below, above)} rows {'below' if below > 0 else 'above'} the flagpole. "
+            "Only levels that run from left to right can be judged."
+        )
+        return Verdict("unknown", reason=reason, details=searched)
+    reason = f"Won in {len(trail):,} ticks with {jumps:,} jump{'s' * (jumps != 1)}."
+    floors = t.among(t.tiles_of(rules)[max(0, rules.exit_column - 1) :, max(0, row) :], t.FLOOR)
+    if over_pit := not floors[:2].any():
+        reason += " It ends in mid-air over a pit, which counts as a win, as in the framework."
     details = {"ticks": len(trail), "jumps": jumps, "actions": route.actions[: len(trail)]}
-    return Verdict(
-        "winnable",
-        reason=f"Won in {len(trail):,} ticks with {jumps:,} jump{'s' * (jumps != 1)}.",
-        details=_searched(game.rules.exit_column, route.nodes) | details,
-    )
+    return Verdict("winnable", reason=reason, details=searched | details | {"over_pit": over_pit})
+
+
+def _is_marked(game: "Platformer", marker: str) -> bool:
+    return any(marker in row for row in game.rows)
 
 
 def _lost(reason: str, cause: str, column: int, furthest: int, nodes: int) -> Verdict:
@@ -82,15 +99,16 @@ def _lost(reason: str, cause: str, column: int, furthest: int, nodes: int) -> Ve
     return Verdict("unwinnable", reason=reason, details=_searched(furthest, nodes) | details)
 
 
-def _refute(rules: t.Rules, furthest: int, nodes: int) -> Verdict | None:
+def _refute(game: "Platformer", furthest: int, nodes: int) -> Verdict | None:
+    rules = game.rules
     if bound := reach.blocked(rules):
         cause, column = _obstacle(rules, bound.reached)
-        glitch = reach.blocked(rules, glitches=True) is None
-        caveat = ", unless a rounding glitch lets the player slip into a wall" * glitch
-        reason = f"Nothing gets past the {cause} at column {column}{caveat}."
-        verdict = _lost(reason, cause, column, furthest, nodes)
-        verdict.details["rounding_glitch"] = glitch
-        return verdict
+        reason = f"Nothing gets past the {cause} at column {column}."
+        roofed = t.among(t.tiles_of(rules)[0, : max(0, rules.start_row)], t.SOLID).any()
+        if cause == "wall" and roofed and column < ALCOVE_COLUMNS and not _is_marked(game, "M"):
+            cause, column = "start", rules.start_column
+            reason = "The level has no M, and the default start in column 0 is enclosed; add an M."
+        return _lost(reason, cause, column, furthest, nodes)
     # Two tiles of slack, for the start's half tile and for the nudges that walls give.
     ticks = rules.milliseconds / t.TICK_MS
     column = rules.start_column + int(ticks * TOP_SPEED / t.TILE) + 2

@@ -63,7 +63,7 @@ class Platformer(Game):
         reading.check_rows(checked.rows)
         self.rows, self.warnings = checked.rows, checked.warnings
         self.rules = terrain.make_rules(
-            self.rows, settings.mode, settings.seconds, settings.patience
+            self.rows, settings.mode, settings.seconds, settings.patience, settings.wall_slip
         )
         self.reset, self.step = tick.reset, tick.step
         self.state_size = state_words(self.rules)

@@ -13,9 +13,8 @@ not solid. Everything doubtful is granted:
 - A tall body whose head is stuck in a ceiling can jump up through it, so tall bodies that can
   jump may rise through anything.
 
-That fact has one exception, which the rules inherit. Next to a column whose number is a power of
-two there is an x, right to the last bit, from which being stopped by a wall rounds up and puts a
-body inside it. `blocked` grants this only when asked to.
+That fact has one exception. With `wall_slip`, being stopped by a wall in a column whose number is
+a power of two can put a body inside it, so those columns are then taken to be open.
 """
 
 import functools
@@ -124,7 +123,7 @@ class _Ground:
     Koopas leave shells in the tiles `stomped`.
     """
 
-    def __init__(self, rules: t.Rules, horizon: int, stomped: Array, glitches: bool) -> None:
+    def __init__(self, rules: t.Rules, horizon: int, stomped: Array) -> None:
         self.tiles = np.pad(t.tiles_of(rules), ((0, 0), (ABOVE, BELOW)))
         self.markers = np.pad(t.markers_of(rules), ((0, 0), (ABOVE, BELOW)))
         self.markers[horizon:] = 0
@@ -137,7 +136,7 @@ class _Ground:
         self.solid = t.among(self.tiles, t.SOLID)
         floors = np.roll(t.among(self.tiles, t.CEILING | t.FLOOR), -1, 1)
         self.solid[:, ABOVE] = self.solid[self.start] = False
-        if glitches:
+        if rules.wall_slip:
             self.solid[1 << np.arange((len(self.solid) - 1).bit_length())] = False
         if self.tall or stomped.any():
             self.solid &= self.tiles != t.BRICK
@@ -212,7 +211,7 @@ def _reached(ground: _Ground) -> Array:
     return ground.spread(top, ground.bounces(), m.TOP_SPEED, _JUMP, *fall, pierces=ground.tall)
 
 
-def blocked(rules: t.Rules, glitches: bool = False) -> Bound | None:
+def blocked(rules: t.Rules) -> Bound | None:
     """A bound that stops short of the exit, if there is one.
 
     What lies out of sight of the bound is never woken or struck, and a koopa out of its reach
@@ -221,7 +220,7 @@ def blocked(rules: t.Rules, glitches: bool = False) -> Bound | None:
     horizon = rules.start_column + SIGHT
     stomped = np.zeros((len(rules.cells), ABOVE + rules.cells.shape[1] + BELOW), bool)
     for turn in count(1):
-        ground = _Ground(rules, horizon, stomped, glitches)
+        ground = _Ground(rules, horizon, stomped)
         top = _reached(ground)
         column = int(np.flatnonzero((top < NEVER).any(1))[-1])
         if column >= rules.exit_column:

@@ -12,6 +12,8 @@ import numpy as np
 from botcade.core.documents import Model
 from botcade.core.errors import InputError, unknown
 from botcade.core.files import MEGABYTE, parse_json, read_text
+from botcade.games.platformer import dialects
+from botcade.games.platformer.dialects import GBEA, PADDING, PATH_MARK, VGLC
 from botcade.games.platformer.rules.terrain import CHARACTERS, place_of
 from botcade.games.platformer.settings import Dialect
 
@@ -22,12 +24,10 @@ BUILT_IN = {
     for path in sorted(Path(__file__).with_name("levels").glob("*.txt"))
 }
 
-VGLC = "XS-?QE<>[]oBb"  # in the order in which MarioGAN numbers them
 VGLC_ROWS = 14
-PATH_MARK, PADDING = "x", "YN"  # MarioGPT's additions to them
 _FOOTING = set(CHARACTERS) - set("-MFgEGkKrRyY|o12")
 _KNOWN = CHARACTERS.encode()
-_LISTED = 8  # unknown characters that a warning names
+_LISTED = 8  # unknown characters that a message names
 
 
 class Level(Model):
@@ -73,6 +73,11 @@ def _is_json(text: str) -> bool:
 
 
 def _from_text(text: str, name: str, dialect: Dialect) -> Level:
+    if editor := dialects.editor_of(text):
+        raise InputError(
+            f"{name}: is {editor}, and platformer reads levels of Mario's tiles only; write it as "
+            "text, with - for air, X for ground, M for the start and F for the exit"
+        )
     if _is_json(text) or name.lower().endswith(".json"):
         return _from_grid(parse_json(text, name), name, dialect)
     return _from_rows(text, name, dialect)
@@ -108,9 +113,13 @@ def _from_grid(source: Any, name: str, dialect: Dialect) -> Level:
             f"{name}, row {row + 1}, column {column + 1}: {grid[row, column]} is not one of "
             f"MarioGAN's tile numbers, 0 to {len(VGLC) - 1}"
         )
-    letters = np.frombuffer(VGLC.encode(), np.uint8)[grid.astype(int)]
+    grid = grid.astype(int)
+    if dialect == "auto" and (doubt := dialects.numbering_doubt(grid)):
+        raise InputError(f"{name}: {doubt}")
+    alphabet, dialect = (GBEA, dialect) if dialect == "gbea" else (VGLC, "vglc")
+    letters = np.frombuffer(alphabet.encode(), np.uint8)[grid]
     return _from_lines(
-        [(at, row.tobytes().decode()) for at, row in enumerate(letters, 1)], name, "vglc"
+        [(at, row.tobytes().decode()) for at, row in enumerate(letters, 1)], name, dialect
     )
 
 
@@ -144,9 +153,11 @@ def _from_lines(lines: list[tuple[int, str]], name: str, dialect: Dialect) -> Le
     """`lines` are numbered as in the user's file, so that messages can point into it."""
     _check_shape(lines, name)
     used = set("".join(line for _, line in lines))
-    if dialect == "auto":
+    guessed = dialect == "auto"
+    if guessed:
         dialect = _guess_dialect(lines, used, name)
-    known, blank, margin = CHARACTERS if dialect == "framework" else VGLC, PATH_MARK, 0
+    known = {"framework": CHARACTERS, "gbea": GBEA}.get(dialect, VGLC)
+    blank, margin = "" if dialect == "gbea" else PATH_MARK, 0
     if dialect == "mariogpt":
         blank += PADDING
         lines = [(number, line) for number, line in lines if line.strip(PADDING)]
@@ -156,16 +167,37 @@ def _from_lines(lines: list[tuple[int, str]], name: str, dialect: Dialect) -> Le
         _check_shape(lines, name)
 
     rows, warnings = [line for _, line in lines], []
-    if used - set(known):
-        strangers = used - set(known + blank)
-        if strangers:
-            named = (f"{it!r} ({_first(lines, it, margin)})" for it in sorted(strangers)[:_LISTED])
-            more = f" and {len(strangers) - _LISTED} more" * (len(strangers) > _LISTED)
-            warnings.append(f"{name}: unknown characters count as empty: {', '.join(named)}{more}")
+    if strangers := used - set(known + blank):
+        named = (f"{it!r} ({_first(lines, it, margin)})" for it in sorted(strangers)[:_LISTED])
+        listed = ", ".join(named) + f" and {len(strangers) - _LISTED} more" * (
+            len(strangers) > _LISTED
+        )
+        if guessed or dialect != "framework":
+            cure = "read them as MarioGAN's gbea branch does with dialect=gbea, " * (
+                used <= set(GBEA)
+            )
+            raise InputError(
+                f"{name}: has characters that mean nothing here: {listed}. Replace them, {cure}"
+                "or count them as air with dialect=framework"
+            )
+        warnings.append(f"{name}: unknown characters count as empty: {listed}")
+    if guessed and (sign := next(dialects.signs_of_another_game(rows), None)):
+        raise InputError(
+            f"{name}: looks like a level of another game: {sign}. Rewrite it in the Mario AI "
+            "Framework's characters, or if it is in them, set dialect=framework"
+        )
+    if dialect == "gbea":
+        rows = dialects.from_gbea(rows)
+    elif used - set(known):
         emptied = dict.fromkeys(map(ord, [*strangers, *blank]), "-")
         rows = [row.translate(emptied) for row in rows]
 
     column, row = place_of(rows, "M", 0)
+    if place_of(rows, "F", len(rows[0]) - 1)[0] <= column:
+        raise InputError(
+            f"{name}: the exit is not to the right of the start, and the game is won by being "
+            "right of the exit; mirror the level, or move its M or F"
+        )
     if not any(line[column] in _FOOTING for line in rows[row + 1 :]):
         place = f"line {lines[row][0]}, column {margin + column + 1}"
         warnings.append(f"{name}, {place}: the start has no floor, so the player begins by falling")

@@ -1,22 +1,28 @@
 """The side-scroller's settings."""
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
 from botcade.core.game import Settings
 
-Dialect = Literal["auto", "framework", "vglc", "mariogpt", "mariogan"]
+Dialect = Literal["auto", "framework", "vglc", "mariogpt", "mariogan", "gbea"]
 Difficulty = Literal["easy", "medium", "hard", "mixed"]
 
 
 class PlatformerSettings(Settings):
+    FORMERLY: ClassVar[Mapping[str, Any]] = {"wall_slip": True}
+
     mode: int = Field(
         0, ge=0, le=2, description="The player starts small (0), large (1) or fiery (2)"
     )
     seconds: float = Field(0, ge=0, le=100_000, description="On the game's clock; 0 for no clock")
     patience: int = Field(
         0, ge=0, le=30_000, description="Ticks without new ground that end a run; 0 for no limit"
+    )
+    wall_slip: bool = Field(
+        False, description="Let a rounding error put bodies in walls, as the framework does"
     )
     difficulty: Difficulty = Field("easy", description="Of the levels made when none is given")
     columns: int = Field(150, ge=40, le=20_000, description="Of the levels made when none is given")

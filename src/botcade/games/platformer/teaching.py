@@ -66,6 +66,6 @@ def training_on(levels: int) -> Training:
         exam_every=1 if levels == 1 else 5,
         whole_exam=True,
         practice={"patience": 90},
-        incidental=("difficulty", "columns", "dialect", "trials", "patience"),
+        incidental=("difficulty", "columns", "dialect", "trials", "patience", "wall_slip"),
         options=OPTIONS,
     )

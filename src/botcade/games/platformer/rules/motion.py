@@ -1,5 +1,7 @@
 """Bodies among tiles: making them, sliding them, and what striking a tile does."""
 
+import numpy as np
+
 from botcade.core.jit import helper, inline
 from botcade.core.types import Array, Record
 from botcade.games.platformer.rules import terrain as t
@@ -103,6 +105,18 @@ def probe(cells: Array, state: Array, body: Record, x: float, y: float, stops: i
     return blocked
 
 
+@inline
+def _next_edge(state: Array, coordinate: float) -> int:
+    """The far edge of the tile that holds a coordinate.
+
+    The framework adds in 32 bits, which just short of a power of two rounds up to the tile after.
+    """
+    tiles, world = coordinate / F(16), world_of(state)
+    exact, rounded = int(np.float64(tiles) + 1.0), int(tiles + F(1))
+    world["diverged"] |= exact != rounded
+    return t.TILE * (rounded if world["wall_slip"] else exact)
+
+
 @helper
 def hits_ceiling(cells: Array, state: Array, body: Record, y: float) -> bool:
     for side in (0, -1, 1):
@@ -127,7 +141,7 @@ def slide_across(cells: Array, state: Array, body: Record, distance: float) -> b
             blocked |= (t.FLOOR >> below) & 1 == 0
         if blocked:
             if step > 0:
-                body["x"] = t.TILE * int((x + HALF_WIDTH) / F(16) + F(1)) - HALF_WIDTH - 1
+                body["x"] = _next_edge(state, x + HALF_WIDTH) - HALF_WIDTH - 1
             else:
                 body["x"] = t.TILE * cell_of(x - HALF_WIDTH) + HALF_WIDTH
             body["vx"] = 0
@@ -155,7 +169,7 @@ def slide_down(cells: Array, state: Array, body: Record, distance: float) -> Non
                 x = body["x"] + (HALF_WIDTH if corner & 1 else -HALF_WIDTH)
                 stops = t.FLOOR if corner >> 1 else t.SOLID
                 if probe(cells, state, body, x, y + step + F(corner >> 1), stops):
-                    body["y"] = t.TILE * int((y - F(is_player)) / F(16) + F(1)) - 1
+                    body["y"] = _next_edge(state, y - F(is_player)) - 1
                     body["on_ground"] = True
                     return
         body["y"] = y + step

@@ -35,7 +35,9 @@ WORLD = np.dtype([
     ("bodies", "i4"),  # in the list
     ("newcomers", "i2"),  # made in this tick; they wait behind the list
     ("idle", "i2"),  # steps since it last gained ground, if the rules limit them
-    ("coins", "i4"), ("lives", "i4"), ("kills", "i4"),
+    ("coins", "i4"), ("kills", "i4"), ("lives", "u2"),
+    ("wall_slip", "?"),  # the setting
+    ("diverged", "?"),  # whether a tick so far would have gone otherwise with the other setting
     ("furthest", "f4"),  # the player's greatest x
     ("camera_x", "f4"), ("camera_y", "f4"),
     ("status", "i1"), ("mode", "i1"), ("freeze", "i1"), ("invulnerable", "i1"),

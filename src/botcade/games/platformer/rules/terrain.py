@@ -69,6 +69,7 @@ class Rules(NamedTuple):
     capacity: int  # bodies at once, the player included
     edit_words: int
     patience: int  # steps without new ground that end an episode; 0 for no limit
+    wall_slip: bool
 
 
 def place_of(rows: list[str], marker: str, column: int) -> tuple[int, int]:
@@ -109,7 +110,9 @@ def _capacity(letters: Array) -> int:
     return int(total.max()) + 16
 
 
-def make_rules(rows: list[str], mode: int, seconds: float, patience: int = 0) -> Rules:
+def make_rules(
+    rows: list[str], mode: int, seconds: float, patience: int = 0, wall_slip: bool = False
+) -> Rules:
     """`rows` are equally long, and hold only CHARACTERS."""
     letters = np.frombuffer("".join(rows).encode(), np.uint8).reshape(len(rows), -1).T.copy()
     cells = _CELL_OF.take(letters)
@@ -130,7 +133,7 @@ def make_rules(rows: list[str], mode: int, seconds: float, patience: int = 0) ->
     milliseconds = max(1, round(1000 * seconds)) if seconds else 0
     return Rules(
         cells, *place_of(rows, "M", 0), exit_column, exit_row, mode, milliseconds,
-        _capacity(letters), -(-len(changeable) // 64), patience,
+        _capacity(letters), -(-len(changeable) // 64), patience, wall_slip,
     )  # fmt: skip
 
 

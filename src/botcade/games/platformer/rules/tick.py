@@ -170,7 +170,7 @@ def place_player(rules: t.Rules, state: Array) -> None:
     """Fill a zeroed state with the world as it is before the warm-up tick."""
     world = world_of(state)
     world["capacity"], world["mode"] = rules.capacity, rules.mode
-    world["milliseconds"] = rules.milliseconds
+    world["milliseconds"], world["wall_slip"] = rules.milliseconds, rules.wall_slip
     x, y = t.TILE * rules.start_column + 8, t.TILE * rules.start_row + 15
     create(state, t.PLAYER, F(x), F(y), 1)
     world["bodies"], world["newcomers"] = 1, 0
