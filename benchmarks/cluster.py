@@ -14,7 +14,7 @@ from harness import figure, main
 
 
 def generation_seconds(population, **where):
-    """The median generation of a game too hard to solve in the time, exam included."""
+    """The median generation of a game too hard to solve in the time, validation included."""
     times = []
     with tempfile.TemporaryDirectory() as folder:
         botcade.train(

@@ -106,7 +106,9 @@ def evaluation():
     seeds, frames = rng.seeds(0, rng.Stream.TRAINING, 3), game.frames_to_pass(20)
 
     def ours(**options):
-        return rollout(game, learner.ask(), seeds, each_brain=True, max_steps=frames, **options)
+        return rollout(
+            game, learner.ask(), seeds, lineups=np.arange(1000), max_steps=frames, **options
+        )
 
     for generation in range(31):
         if generation in (0, 10, 30):

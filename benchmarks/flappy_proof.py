@@ -111,7 +111,7 @@ def deaths(birds, pipes, **settings):
     return int((outcome.metrics["pipes"] < pipes).sum())
 
 
-def flock(name, **settings):
+def population(name, **settings):
     for course in ("random", "adversary"):
         dead = deaths(1000, 10_000, course=course, **settings)
         figure(f"{name}, {course} courses: deaths", dead, at_most=0)
@@ -120,9 +120,9 @@ def flock(name, **settings):
 def flocks():
     """1,000 `safe` birds, each on its own course of 10,000 pipes."""
     for preset in PRESETS:
-        flock(preset, rules=preset)
+        population(preset, rules=preset)
     for name, settings in SHAPES.items():
-        flock(name, **settings)
+        population(name, **settings)
 
 
 def slack():
@@ -140,9 +140,9 @@ def slack():
 
 def play(env, choose, seed):
     """The score and the number of steps."""
-    (seen, _), over, steps = env.reset(seed=seed), False, 0
+    (obs, _), over, steps = env.reset(seed=seed), False, 0
     while not over:
-        seen, _, dead, enough, info = env.step(choose(seen))
+        obs, _, dead, enough, info = env.step(choose(obs))
         over, steps = dead or enough, steps + 1
     return info["score"], steps
 
@@ -192,11 +192,11 @@ def overlay():
     """1,000 `safe` birds stepped and drawn with the overlay, off screen."""
     import pygame
 
-    from botcade.show.stage import Stage
+    from botcade.show.playback import Playback
 
     for preset in PRESETS:
         game = botcade.make_game("flappy", rules=preset)
-        stage = Stage(game, {"safe": game.make_bot("safe")}, 0, 1000, overlay=True)
+        stage = Playback(game, game.view, {"safe": game.make_bot("safe")}, 0, 1000, overlay=True)
         surface, times = pygame.Surface(stage.size, depth=32), []
         for _ in range(500):
             start = time.perf_counter()

@@ -15,7 +15,7 @@ from scipy import stats
 import botcade
 from botcade import neat as ours
 from botcade.core.bot import Interface
-from botcade.neat.brain import flock
+from botcade.neat.brain import population
 
 from harness import figure, main
 from neat_speed import ANSWERS, CASES, batched_fitness, config_as, config_for
@@ -104,19 +104,19 @@ def pole_task(velocities):
     failed = set()
 
     def lasts(bot, brain, steps, count=1):
-        match = game.start(bot, [0] * count, [brain] * count)
+        batch = game.start(bot, [0] * count, [brain] * count)
         for column, (name, reach) in enumerate(START_RANGES.items() if count > 1 else ()):
-            match.episodes.states[name][:, 0] = starts[:, column] * reach
-        match.advance(steps)
-        return np.count_nonzero(~match.episodes.done)
+            batch.episodes.states[name][:, 0] = starts[:, column] * reach
+        batch.advance(steps)
+        return np.count_nonzero(~batch.episodes.done)
 
     def score(networks):
-        bot = flock(networks.compiled, interface, centre=0.5)
-        match = game.start(bot, [0] * bot.brains, np.arange(bot.brains))
-        match.advance(100_000 if velocities else 1000)
-        fitness = match.episodes.returns[:, 0]
+        bot = population(networks.compiled, interface, centre=0.5)
+        batch = game.start(bot, [0] * bot.brains, np.arange(bot.brains))
+        batch.advance(100_000 if velocities else 1000)
+        fitness = batch.episodes.returns[:, 0]
         best = int(fitness.argmax())
-        if not match.episodes.done[best] and fitness[best] not in failed:
+        if not batch.episodes.done[best] and fitness[best] not in failed:
             if velocities or (lasts(bot, best, 100_000) and lasts(bot, best, 1000, 625) >= 200):
                 raise Solved
             failed.add(fitness[best])  # so that an elite does not sit the same tests again

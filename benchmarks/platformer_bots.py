@@ -30,8 +30,8 @@ SEEDS, MOST_STEPS = range(10), 4_000_000
 NETWORK = {"hidden": [16, 16], "population": 100, "sigma": 1.0}
 WAYS = {
     "from scratch": ("ga", NETWORK),
-    "demonstrations only": ("hybrid", NETWORK | {"corrections": 0, "practice": 0}),
-    "with corrections": ("hybrid", NETWORK | {"corrections": 100, "practice": 0}),
+    "demonstrations only": ("hybrid", NETWORK | {"corrections": 0, "policy_gradient": 0}),
+    "with corrections": ("hybrid", NETWORK | {"corrections": 100, "policy_gradient": 0}),
 }
 warnings.filterwarnings("ignore", ".*the start has no floor")
 

@@ -57,9 +57,9 @@ class Orca:
             world.add_obstacle([(low, low), (low, bottom), (right, bottom), (right, low)])
             world.process_obstacles()
 
-    def plan(self, match):
-        (ufos,), speed = match.episodes.states, self.settings.speed
-        if match.tick == 0:
+    def plan(self, batch):
+        (ufos,), speed = batch.episodes.states, self.settings.speed
+        if batch.tick == 0:
             self.begin(ufos)
         wanted = np.stack([ufos["goal_x"] - ufos["x"], ufos["goal_y"] - ufos["y"]], axis=1)
         wanted *= speed / np.maximum(np.hypot(*wanted.T), 1e-9)[:, None]
@@ -74,7 +74,7 @@ class Orca:
         world.do_step()
         self.core_seconds += time.perf_counter() - start
         chosen = [world.get_agent_velocity(index).to_tuple() for index in range(len(ufos))]
-        match.episodes.actions[0] = np.array(chosen) / speed
+        batch.episodes.actions[0] = np.array(chosen) / speed
         return 1
 
 
@@ -82,9 +82,9 @@ def play_orca(game, setting, seed, episodes):
     """Mean goals and contacts a UFO-minute, on the episodes that `evaluate` plays."""
     results = []
     for own in rng.seeds(seed, rng.Stream.EVALUATION, episodes):
-        match = game.start(Orca(game, *setting).bot, [own])
-        match.advance(game.max_steps)
-        metrics = match.metrics()
+        batch = game.start(Orca(game, *setting).bot, [own])
+        batch.advance(game.max_steps)
+        metrics = batch.metrics()
         results.append([metrics["goals_per_minute"][0], metrics["contacts_per_minute"][0]])
     return np.mean(results, axis=0)
 
@@ -134,7 +134,7 @@ def _deaths_and_speed(name, bot, judged):
 
 def traffic():
     """Goals and contacts for each UFO in a minute."""
-    shipped = botcade.load_bot(botcade.make_game("swarm", rules="traffic").shipped_bot("evolved"))
+    shipped = botcade.make_game("swarm", rules="traffic").make_bot("evolved")
     for label, (count, stubborn) in CROWDS.items():
         crowd = {"rules": "traffic", "count": count, "stubborn": stubborn}
         game = botcade.make_game("swarm", **crowd)
@@ -175,9 +175,9 @@ def speed():
     for count in (60, 1000, 10_000):
         game = botcade.make_game("swarm", rules="traffic", **arena(count))
         rival = Orca(game, 1.0, 26.5, walls=False)  # its fastest
-        match = game.start(rival.bot, [UNSEEN])
-        match.advance(_timed_steps(game))
-        peer = count * match.tick / rival.core_seconds
+        batch = game.start(rival.bot, [UNSEEN])
+        batch.advance(_timed_steps(game))
+        peer = count * batch.tick / rival.core_seconds
         figure(f"{count:,} UFOs: pyrvo's core", peer / 1e6, "M/s")
         for preset in ("traffic", "tutorial"):
             rate = _rate(botcade.make_game("swarm", rules=preset, **arena(count)))
@@ -185,7 +185,7 @@ def speed():
             figure(
                 f"{count:,} UFOs: {preset}, evolved", rate / peer, "x pyrvo", at_least=5, note=note
             )
-        ufos, steering = match.episodes.states[0], Steering(radius=25, speed=80)
+        ufos, steering = batch.episodes.states[0], Steering(radius=25, speed=80)
         names = ("x", "y"), ("vx", "vy"), ("goal_x", "goal_y")
         points, headings, goals = (np.stack([ufos[x], ufos[y]], axis=1) for x, y in names)
         call = functools.partial(steering.steer, points, 80 * headings, goals, 0.1)
@@ -202,8 +202,8 @@ def _timed_steps(game):
 
 def _rate(game):
     bot, steps = find_bot(game, "evolved"), _timed_steps(game)
-    matches = [game.start(bot, [UNSEEN]) for _ in range(4)]
-    return game.players * steps / best_seconds(lambda: matches.pop().advance(steps), repeats=3)
+    batches = [game.start(bot, [UNSEEN]) for _ in range(4)]
+    return game.players * steps / best_seconds(lambda: batches.pop().advance(steps), repeats=3)
 
 
 def memory():

@@ -7,10 +7,11 @@ import numpy as np
 import pygame
 
 import botcade
-from botcade.core.bot import with_person
+from botcade.core.bot import PUPPET
+from botcade.core.seats import seated
 from botcade.games.voxel.rules import layout as at
 from botcade.games.voxel.rules import person
-from botcade.show.stage import Stage
+from botcade.show.playback import Playback
 
 from harness import figure, main
 
@@ -55,13 +56,13 @@ def crowd():
         figure(f"{bot}", result.steps / 1000 / result.seconds, "ticks/s", at_least=60)
 
 
-def frame_rates(name, stage, before_frame=lambda: None):
-    surface, times = pygame.Surface(stage.size, depth=32), []
+def frame_rates(name, playback, before_frame=lambda: None):
+    surface, times = pygame.Surface(playback.size, depth=32), []
     for _ in range(200):
         start = time.perf_counter()
         before_frame()
-        stage.advance()
-        stage.draw(surface)
+        playback.advance()
+        playback.draw(surface)
         times.append(time.perf_counter() - start)
     times = np.array(times[20:])
     note = f"slowest frame {times.max() * 1e3:.3g} ms"
@@ -74,17 +75,23 @@ def drawing():
         looks = f"{mobs} mobs" + ", overlay" * overlay
         game = botcade.make_game("voxel", mobs=mobs)
         bots = {"follow": game.make_bot("follow")}
-        frame_rates(f"from above, {looks}", Stage(game, bots, 0, overlay=overlay))
+        frame_rates(f"from above, {looks}", Playback(game, game.view, bots, 0, overlay=overlay))
 
         game, others = game.for_play()
-        stage = Stage(game, {"you": with_person(others)}, 0, overlay=overlay)
-        run = stage.matches[0].episodes
+        playback = Playback(
+            game,
+            game.view,
+            {"you": seated(game, [PUPPET] + [others] * (game.players - 1))},
+            0,
+            overlay=overlay,
+        )
+        run = playback.batches[0].episodes
         run.actions[0, 0, [person.MOVE, person.JUMP, person.TURN, person.ORDER]] = 1, 1, 0.03, 2
 
         def heal(state=run.states[0]):
             state[at.HEARTS] = 10
 
-        frame_rates(f"first person, {looks}", stage, heal)
+        frame_rates(f"first person, {looks}", playback, heal)
 
 
 def training():

@@ -16,8 +16,8 @@ model = PPO(
 model.policy.action_net.bias.data[1] = -2.4
 
 
-def ppo(seen):
-    return model.predict(seen, deterministic=True)[0]
+def ppo(obs):
+    return model.predict(obs, deterministic=True)[0]
 
 
 limit = botcade.make_game("flappy").frames_to_pass(COURSE_PIPES)

@@ -7,7 +7,7 @@ from PIL import Image
 import botcade
 from botcade.api.catalogue import GAMES
 from botcade.api.replays import open_replay
-from botcade.show.stage import Stage
+from botcade.show.playback import Playback
 
 from support import run_python
 
@@ -101,7 +101,7 @@ def test_a_wrong_config_is_named(cli, tmp_path, text, words):
     ],
 )
 def test_a_wrong_bot_file_is_named(cli, tmp_path, damage, word):
-    bot = json.loads(botcade.make_game("flappy").shipped_bot("evolved").read_text())
+    bot = json.loads(botcade.make_game("flappy").make_bot("evolved").saved.to_json())
     (tmp_path / "bot.json").write_text(damage(bot) or json.dumps(bot))
     assert cli("eval", "flappy", "--bot", "bot.json").refused("bot.json", word)
 
@@ -137,9 +137,9 @@ def test_play_saves_each_episode_as_it_was_played(cli, screen, tmp_path):
 
 
 def test_watch_obeys_the_pause_and_speed_keys(cli, screen, monkeypatch):
-    ticks, draw = [], Stage.draw
+    ticks, draw = [], Playback.draw
     monkeypatch.setattr(
-        Stage, "draw", lambda stage, on: ticks.append(stage.tick) or draw(stage, on)
+        Playback, "draw", lambda playback, on: ticks.append(playback.tick) or draw(playback, on)
     )
     screen += [[], key(pygame.K_p), [], key(pygame.K_p), key(pygame.K_PLUS), key(pygame.K_n)]
     assert cli("watch", "flappy").status == 0
@@ -149,13 +149,13 @@ def test_watch_obeys_the_pause_and_speed_keys(cli, screen, monkeypatch):
 def test_watching_training_shows_the_whole_flock_and_changes_nothing(
     cli, screen, monkeypatch, tmp_path
 ):
-    shown, draw = set(), Stage.draw
+    shown, draw = set(), Playback.draw
 
-    def spy(stage, surface):
-        shown.add((stage.captions["Generation"], len(stage.matches[0].seeds)))
-        draw(stage, surface)
+    def spy(playback, surface):
+        shown.add((playback.captions["Generation"], len(playback.batches[0].seeds)))
+        draw(playback, surface)
 
-    monkeypatch.setattr(Stage, "draw", spy)
+    monkeypatch.setattr(Playback, "draw", spy)
     screen += [[], key(pygame.K_RETURN), []]
     command = ("train", "flappy", "--set", "gap=150", "--generations", 3, "--no-report", "--out")
     assert cli(*command, "seen", "--watch").status == cli(*command, "unseen").status == 0

@@ -12,9 +12,10 @@ from botcade.api.bots import find_bot
 from botcade.api.catalogue import GAMES
 from botcade.api.registry import find_game
 from botcade.api.replays import open_replay
+from botcade.core.batch import Batch
 from botcade.core.bot import PUPPET, random_bot
 from botcade.core.replay import record
-from botcade.show.stage import Stage
+from botcade.show.playback import Playback
 
 STEPS = 120
 SEEDS = [11, 12, 2**64 - 1]
@@ -47,10 +48,27 @@ def test_same_seed_gives_the_same_run_alone_or_in_a_batch(game):
         assert alone.episodes.returns[0].tolist() == together.episodes.returns[index].tolist()
 
 
-def test_different_seeds_give_different_runs(game):
-    match = game.start(random_bot(game.actions), SEEDS)
-    match.advance(STEPS)
-    assert len({state.tobytes() for state in match.episodes.states}) == len(SEEDS)
+def plays_by_its_seed(game):
+    """With the same moves, judged by what players see: a state may hold its seed and ignore it."""
+    sights = set()
+    for seed in SEEDS:
+        level = game.for_episode(0, seed)
+        batch, frames = Batch(level, random_bot(game.actions), [seed], bot_seeds=[0]), []
+        for _ in range(STEPS // 3):
+            frames += [batch.observe(name).tobytes() for name in game.observations]
+            batch.advance(3)
+        sights.add(b"".join(frames))
+    return len(sights) > 1
+
+
+@pytest.mark.parametrize(("name", "preset"), PRESETS)
+def test_different_seeds_give_different_runs(name, preset):
+    assert plays_by_its_seed(made(name, preset))
+
+
+def test_that_check_fails_for_games_that_ignore_their_seed():
+    assert not plays_by_its_seed(botcade.make_game("platformer", level="meadow"))
+    assert not plays_by_its_seed(botcade.make_game("flappy", gap_min_y=200, gap_max_y=200))
 
 
 def test_a_clone_continues_exactly_as_its_original(game):
@@ -75,27 +93,29 @@ def test_a_clone_continues_exactly_as_its_original(game):
 
 def test_observations_stay_within_bounds_and_change_nothing(game):
     for bot in (random_bot(game.actions), featured(game)):
-        match = game.start(bot, SEEDS)
+        batch = game.start(bot, SEEDS)
         for _ in range(STEPS // 3):
-            before = match.episodes.states.tobytes()
+            before = batch.episodes.states.tobytes()
             for name, sight in game.observations.items():
                 low, high = np.array(list(sight.features.values())).T
-                seen = match.observe(name)
-                assert ((low <= seen) & (seen <= high)).all(), name
-            assert match.episodes.states.tobytes() == before
-            match.advance(3)
+                obs = batch.observe(name)
+                assert ((low <= obs) & (obs <= high)).all(), name
+            assert batch.episodes.states.tobytes() == before
+            batch.advance(3)
 
 
 @pytest.mark.parametrize("overlay", [False, True])
 def test_drawing_changes_no_state(game, overlay):
-    stage = Stage(game, {"a": featured(game), "b": featured(game)}, SEEDS[0], overlay=overlay)
+    playback = Playback(
+        game, game.view, {"a": featured(game), "b": featured(game)}, SEEDS[0], overlay=overlay
+    )
     unseen = game.start(featured(game), SEEDS[:1])
-    surface, frames = pygame.Surface(stage.size, depth=32), set()
+    surface, frames = pygame.Surface(playback.size, depth=32), set()
     for _ in range(3):
-        stage.draw(surface)
+        playback.draw(surface)
         frames.add(pygame.image.tobytes(surface, "RGB"))
-        assert stage.matches[0].episodes.states.tobytes() == unseen.episodes.states.tobytes()
-        stage.advance(20)
+        assert playback.batches[0].episodes.states.tobytes() == unseen.episodes.states.tobytes()
+        playback.advance(20)
         unseen.advance(20)
     assert len(frames) > 1
 
@@ -110,13 +130,13 @@ def test_a_saved_replay_plays_out_the_same(game, tmp_path):
 
 
 def test_a_game_can_be_sent_to_another_process(game):
-    matches = [
+    batches = [
         each.start(random_bot(game.actions), SEEDS)
         for each in (game, pickle.loads(pickle.dumps(game)))
     ]
-    for match in matches:
-        match.advance(STEPS)
-    assert matches[0].episodes.states.tobytes() == matches[1].episodes.states.tobytes()
+    for batch in batches:
+        batch.advance(STEPS)
+    assert batches[0].episodes.states.tobytes() == batches[1].episodes.states.tobytes()
 
 
 @pytest.mark.parametrize(("name", "bot"), BOTS)

@@ -115,9 +115,9 @@ def test_a_loaded_bot_acts_alone_as_it_does_in_a_match(tmp_path):
     config = {"pop_size": 40, "feed_forward": False}
     result = botcade.train("flappy", out=tmp_path, generations=5, **HARD | {"config": config})
     bot = botcade.load_bot(result.bot)
-    match = botcade.make_game("flappy").start(bot, [3])
-    while not match.over and match.tick < 300:
-        action = bot(match.observe(bot.observation)[0, 0])
-        match.advance()
-        assert action == match.episodes.actions[0, 0, 0]
-    assert match.tick > 50
+    batch = botcade.make_game("flappy").start(bot, [3])
+    while not batch.over and batch.tick < 300:
+        action = bot(batch.observe(bot.observation)[0, 0])
+        batch.advance()
+        assert action == batch.episodes.actions[0, 0, 0]
+    assert batch.tick > 50

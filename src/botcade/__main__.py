@@ -1,4 +1,4 @@
-from botcade.cli.main import main
+from botcade.cli.main import start
 
 if __name__ == "__main__":
-    main()
+    start()

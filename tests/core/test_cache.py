@@ -45,8 +45,23 @@ def test_a_second_start_compiles_nothing_until_a_file_two_imports_away_changes(p
     (package / "numbers.py").write_text("STEP = 10\n")
     assert call(package, tmp_path / "cache") == (25, 1)
     (cached,) = (tmp_path / "cache").iterdir()
-    cached.write_bytes(cached.read_bytes()[:200])
-    assert call(package, tmp_path / "cache") == (25, 1)
+    whole = cached.read_bytes()
+    code = whole.index(b"ELF" if b"ELF" in whole else b"lambda") + 100
+    for damaged in (whole[:200], whole[:code] + bytes(300) + whole[code + 300 :]):
+        cached.write_bytes(damaged)
+        assert call(package, tmp_path / "cache") == (25, 1)
+
+
+def test_the_cache_holds_after_the_install_has_moved(package, tmp_path):
+    assert call(package, tmp_path / "cache") == (7, 1)
+    (tmp_path / "elsewhere").mkdir()
+    assert call(package.rename(tmp_path / "elsewhere/botcade"), tmp_path / "cache") == (7, 0)
+
+
+def test_kernels_run_if_numba_no_longer_has_what_the_cache_uses(package, tmp_path):
+    broken = "from numba.core import compiler\ndel compiler.CompileResult._rebuild\n"
+    (package / "__init__.py").write_text(broken)
+    assert call(package, tmp_path / "cache") == call(package, tmp_path / "cache") == (7, 1)
 
 
 def test_kernels_run_with_nowhere_to_keep_them(package):

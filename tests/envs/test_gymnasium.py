@@ -1,5 +1,7 @@
 import copy
+import pickle
 import warnings
+from functools import partial
 
 import gymnasium
 import numpy as np
@@ -12,7 +14,7 @@ import botcade.envs
 from botcade.api.catalogue import GAMES
 from botcade.core.bot import PUPPET
 from botcade.core.errors import InputError
-from botcade.envs.slots import next_episode
+from botcade.envs.stepping import next_episode
 
 from support import ROOT
 
@@ -26,7 +28,7 @@ SOLO = [
 @pytest.mark.parametrize(
     "options", [{}, {"observation": "pixels", "pixel_size": (84, 64)}], ids=["features", "pixels"]
 )
-def test_gymnasiums_checker_passes_with_no_warning(env_id, options, screen):
+def test_gymnasiums_checker_passes_with_no_warning(env_id, options):
     env = gymnasium.make(env_id, render_mode="rgb_array", **options)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
@@ -38,19 +40,19 @@ def test_gymnasiums_checker_passes_with_no_warning(env_id, options, screen):
 def test_an_environment_is_the_same_game_as_a_match(env_id):
     env = gymnasium.make(env_id)
     env.reset(seed=3)
-    _, seed = next_episode(env.slots.arrays.slots[0])
+    _, seed = next_episode(env.stepper.slots[0])
     env.reset()
-    match, over = env.game.start(PUPPET, [seed]), False
+    batch, over = env.game.start(PUPPET, [seed]), False
     env.action_space.seed(0)
-    while not over and match.tick < 60:
-        match.episodes.actions[0] = np.reshape(
-            action := env.action_space.sample(), match.episodes.actions[0].shape
+    while not over and batch.tick < 60:
+        batch.episodes.actions[0] = np.reshape(
+            action := env.action_space.sample(), batch.episodes.actions[0].shape
         )
-        match.advance()
-        seen, reward, over, _, _ = env.step(action)
-        assert seen in env.observation_space
-        assert seen.ravel() == pytest.approx(match.observe()[0].ravel(), rel=1e-6)
-        assert (reward, over) == (pytest.approx(match.episodes.rewards.mean()), match.over)
+        batch.advance()
+        obs, reward, over, _, _ = env.step(action)
+        assert obs in env.observation_space
+        assert obs.ravel() == pytest.approx(batch.observe()[0].ravel(), rel=1e-6)
+        assert (reward, over) == (pytest.approx(batch.episodes.rewards.mean()), batch.over)
 
 
 @pytest.mark.parametrize("env_id", IDS)
@@ -87,7 +89,7 @@ def test_a_saved_state_goes_on_the_same_through_later_episodes(env_id):
     env = gymnasium.make(env_id, max_steps=9)
     env.reset(seed=1)
     actions = [env.action_space.sample() for _ in range(25)]
-    seen = env.step(actions[0])[0]
+    obs = env.step(actions[0])[0]
 
     def rest(env):
         steps = []
@@ -99,9 +101,52 @@ def test_a_saved_state_goes_on_the_same_through_later_episodes(env_id):
 
     saved, twin, other = env.get_state(), copy.deepcopy(env), gymnasium.make(env_id, max_steps=9)
     expected = rest(env)
-    assert (other.set_state(saved) == seen).all()
+    assert (other.set_state(saved) == obs).all()
     assert data_equivalence(rest(other), expected, exact=True)
     assert data_equivalence(rest(twin), expected, exact=True)
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+@pytest.mark.parametrize("count", [None, 3])
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [
+        ("flappy", {"render_mode": "rgb_array"}),
+        ("platformer", {}),
+        (ROOT / "examples/poles.py", {}),
+    ],
+)
+def test_a_copy_goes_on_as_its_original_does(game, options, count, duplicate):
+    make = botcade.envs.make if count is None else partial(botcade.envs.make_vec, num_envs=count)
+    env = make(game, max_steps=12, **options)
+    env.reset(seed=1)
+    env.action_space.seed(2)
+    env.step(env.action_space.sample())
+
+    def draw(env):
+        return [generator.random() for generator in np.atleast_1d(env.np_random)]
+
+    def rest(env):
+        steps = [draw(env), env.render()]
+        for _ in range(30):
+            steps.append(env.step(env.action_space.sample()))
+            if count is None and (steps[-1][2] or steps[-1][3]):
+                steps.append(env.reset())
+        return tuple(steps)
+
+    draw(env)
+    twin = duplicate(env)
+    assert data_equivalence(rest(twin), rest(env), exact=True)
+
+
+@pytest.mark.parametrize("limit", [4, 9, -1])
+def test_a_time_limit_ends_one_environment_and_many_on_the_same_step(limit):
+    options = {"max_steps": 6, "max_episode_steps": limit}
+    one, many = gymnasium.make(IDS[0], **options), gymnasium.make_vec(IDS[0], 1, **options)
+    for env, action in ((one, 0), (many, [0])):
+        env.reset(seed=0)
+        steps = next(step for step in range(1, 20) if env.step(action)[3])
+        assert steps == (4 if limit == 4 else 6)
 
 
 def test_a_vector_environments_state_can_be_restored():
@@ -144,17 +189,17 @@ def test_frames_are_what_the_view_draws():
 def test_a_users_game_is_an_environment_too():
     env = botcade.envs.make_vec(ROOT / "examples/poles.py", 3)
     env.reset(seed=0)
-    seen, rewards, *_ = env.step([[-99], [-10], [10]])
-    assert seen[0, 1] == seen[1, 1] < 0 < seen[2, 1] and rewards.tolist() == [1, 1, 1]
+    obs, rewards, *_ = env.step([[-99], [-10], [10]])
+    assert obs[0, 1] == obs[1, 1] < 0 < obs[2, 1] and rewards.tolist() == [1, 1, 1]
 
 
 def test_any_python_function_is_a_bot(tmp_path):
-    trained = botcade.load_bot(botcade.make_game("flappy").shipped_bot("evolved"))
+    trained = botcade.make_game("flappy").make_bot("evolved")
     calls = []
 
-    def policy(seen):
-        calls.append(seen.shape)
-        return trained(seen)
+    def policy(obs):
+        calls.append(obs.shape)
+        return trained(obs)
 
     policy.observation, policy.reset = trained.observation, lambda: calls.append("reset")
     theirs, ours = botcade.evaluate("flappy", [policy, "evolved"], episodes=2, max_steps=200)
@@ -162,4 +207,4 @@ def test_any_python_function_is_a_bot(tmp_path):
     assert calls == (["reset"] + [(len(trained.saved.features),)] * 200) * 2
     botcade.watch("flappy", policy, record=tmp_path / "a.gif", seconds=0.2)
     with pytest.raises(InputError, match="an action must be"):
-        botcade.evaluate("flappy", lambda seen: 7)
+        botcade.evaluate("flappy", lambda obs: 7)

@@ -30,12 +30,12 @@ def classic_heights(taps):
 
 
 def fly(game, seed, taps):
-    match = game.start(PUPPET, [seed])
+    batch = game.start(PUPPET, [seed])
     for tap in taps:
-        match.episodes.actions[:] = tap
-        match.advance()
-        yield match.episodes.states[0, 0].copy()
-        if match.over:
+        batch.episodes.actions[:] = tap
+        batch.advance()
+        yield batch.episodes.states[0, 0].copy()
+        if batch.over:
             return
 
 
@@ -96,24 +96,24 @@ def test_in_classic_touching_collides():
 
 def test_tutorial_pipes_come_every_86_frames_and_pay_as_in_the_tutorial():
     game = botcade.make_game("flappy")
-    match, scored = game.start(find_bot(game, "evolved"), [5]), []
+    batch, scored = game.start(find_bot(game, "evolved"), [5]), []
     while len(scored) < 4:
-        match.advance()
-        assert match.episodes.rewards[0, 0] in (0.2, 4.2)
-        if match.episodes.rewards[0, 0] > 1:
-            scored.append(match.tick)
+        batch.advance()
+        assert batch.episodes.rewards[0, 0] in (0.2, 4.2)
+        if batch.episodes.rewards[0, 0] > 1:
+            scored.append(batch.tick)
     assert scored == [98, 184, 270, 356]
 
 
 @pytest.mark.parametrize("preset", ["tutorial", "classic", "gymnasium"])
 def test_frames_to_pass_is_the_frame_of_that_score(preset):
     game = botcade.make_game("flappy", rules=preset)
-    match = game.start(find_bot(game, "evolved"), [1])
+    batch = game.start(find_bot(game, "evolved"), [1])
     for pipes in range(1, 10):
-        match.advance(game.frames_to_pass(pipes) - 1 - match.tick)
-        assert match.metrics()["pipes"] == pipes - 1
-        match.advance()
-        assert match.metrics()["pipes"] == pipes
+        batch.advance(game.frames_to_pass(pipes) - 1 - batch.tick)
+        assert batch.metrics()["pipes"] == pipes - 1
+        batch.advance()
+        assert batch.metrics()["pipes"] == pipes
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -130,14 +130,14 @@ def test_gymnasium_preset_matches_the_package_frame_by_frame(seed):
 
     theirs = package.FlappyBirdEnv(use_lidar=False)
     theirs.np_random = OurCourse()
-    seen, _ = theirs.reset()
+    obs, _ = theirs.reset()
     pilot, ours = find_bot(game, "evolved"), game.start(PUPPET, [seed])
     slips, over = np.random.default_rng(seed), False
     while not over and ours.tick < 1500:
-        assert ours.observe("features")[0, 0] == pytest.approx(seen, abs=1e-9)
+        assert ours.observe("features")[0, 0] == pytest.approx(obs, abs=1e-9)
         tap = pilot(ours.observe(pilot.observation)[0, 0])
         tap = [tap ^ (slips.random() < 0.004), tap, 1, 0][seed if seed < 4 else 0]
-        seen, _, over, _, info = theirs.step(tap)
+        obs, _, over, _, info = theirs.step(tap)
         ours.episodes.actions[:] = tap
         ours.advance()
         assert (ours.over, ours.metrics()["pipes"]) == (over, info["score"])

@@ -6,13 +6,13 @@ import pytest
 
 import botcade
 from botcade.core.bot import PUPPET
-from botcade.show.stage import Stage
+from botcade.show.playback import Playback
 
 
 def deaths(game, birds=40, pipes=40, bot=None):
-    match = game.start(bot or game.make_bot("safe"), np.arange(birds))
-    match.advance(game.frames_to_pass(pipes))
-    return int(match.metrics()["died"].sum())
+    batch = game.start(bot or game.make_bot("safe"), np.arange(birds))
+    batch.advance(game.frames_to_pass(pipes))
+    return int(batch.metrics()["died"].sum())
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -49,21 +49,21 @@ def test_safe_birds_pass_slanted_pipes_and_polygons(cave, course):
 
 def test_every_lateness_is_equally_likely():
     game = botcade.make_game("flappy", lateness=3)
-    match = game.start(PUPPET, np.arange(4000))
-    match.episodes.actions[:] = 1
-    match.advance()
-    match.episodes.actions[:] = 0
-    match.advance(5)
-    assert np.bincount(match.episodes.states["last_tap"][:, 0]) == pytest.approx([1000] * 4, abs=90)
+    batch = game.start(PUPPET, np.arange(4000))
+    batch.episodes.actions[:] = 1
+    batch.advance()
+    batch.episodes.actions[:] = 0
+    batch.advance(5)
+    assert np.bincount(batch.episodes.states["last_tap"][:, 0]) == pytest.approx([1000] * 4, abs=90)
 
 
 def test_safe_birds_tap_at_their_own_rates():
     game = botcade.make_game("flappy", rules="classic")
-    match = game.start(game.make_bot("safe"), [7] * 50, bot_seeds=np.arange(50))
+    batch = botcade.Batch(game, game.make_bot("safe"), [7] * 50, bot_seeds=np.arange(50))
     taps = np.zeros(50)
     for _ in range(600):
-        match.advance()
-        taps += match.episodes.actions[:, 0, 0]
+        batch.advance()
+        taps += batch.episodes.actions[:, 0, 0]
     assert taps.max() > 2 * taps.min() > 0
 
 
@@ -85,22 +85,22 @@ def test_the_human_does_better_with_steadier_hands_and_wider_gaps():
 
 def test_the_human_taps_no_faster_than_a_finger():
     game = botcade.make_game("flappy", gap=400, gap_max_y=300, human_error_ms=20)
-    match, taps = game.start(game.make_bot("human"), [3]), []
-    while match.tick < 3000 and not match.over:
-        match.advance()
-        taps += [match.tick] * int(match.episodes.actions[0, 0, 0])
+    batch, taps = game.start(game.make_bot("human"), [3]), []
+    while batch.tick < 3000 and not batch.over:
+        batch.advance()
+        taps += [batch.tick] * int(batch.episodes.actions[0, 0, 0])
     assert np.diff(taps).min() == 8
 
 
 def test_the_overlay_scrolls_as_it_would_be_painted_afresh():
     game = botcade.make_game("flappy", rules="classic")
-    kept = Stage(game, {"safe": game.make_bot("safe")}, 1, overlay=True)
+    kept = Playback(game, game.view, {"safe": game.make_bot("safe")}, 1, overlay=True)
     pictures = [pygame.Surface(kept.size, depth=32) for _ in range(3)]
     for _ in range(180):
         kept.advance()
         kept.draw(pictures[0])
     for picture, overlay in zip(pictures[1:], (True, False), strict=True):
-        fresh = Stage(game, kept.bots, 1, overlay=overlay)
+        fresh = Playback(game, game.view, kept.bots, 1, overlay=overlay)
         fresh.advance(180)
         fresh.draw(picture)
     scrolled, painted, plain = (pygame.surfarray.array3d(each)[80:] for each in pictures)

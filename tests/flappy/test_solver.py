@@ -29,20 +29,20 @@ def winnable_by_search(game):
         return rules.fate_at(table, y, x, top, shape) != rules.FLYING
 
     @functools.cache
-    def courses(seen, x, turn):
+    def courses(obs, x, turn):
         """The ways to fill the screen: its pipes, then the x and turn of the first unseen."""
         if x > settings.width:
-            return [(seen, x, turn)]
+            return [(obs, x, turn)]
         following = turn + 1 if turn + 1 < len(spacings) else once
         return [
             course
             for choice in choices
-            for course in courses((*seen, (x, choice)), x + spacings[turn], following)
+            for course in courses((*obs, (x, choice)), x + spacings[turn], following)
         ]
 
     @functools.cache
-    def scrolled(seen, x, turn):
-        moved = [(at - settings.pipe_speed, choice) for at, choice in seen]
+    def scrolled(obs, x, turn):
+        moved = [(at - settings.pipe_speed, choice) for at, choice in obs]
         return courses(tuple(p for p in moved if p[0] >= left), x - settings.pipe_speed, turn)
 
     def outcomes(position, tap):
@@ -178,7 +178,7 @@ def test_the_regions_agree_with_the_solver(preset):
     stage = plan.stages[index]
     x = stage["column"] + numbers["hits_left"]
     heights = (size["origin"] + size["unit"] * np.arange(64 * size["words"])) / 2
-    margin, seen = int(game.settings.max_fall), set()
+    margin, obs = int(game.settings.max_fall), set()
     for first, second in ((0, count - 1), (count - 1, 0), (count // 2, count // 3)):
         work, landings = np.zeros((2, size["room"] + stage["frames"] * size["words"]), np.uint64)
         _look_ahead(plan, index, first * count + second, work, landings)
@@ -189,15 +189,17 @@ def test_the_regions_agree_with_the_solver(preset):
             geometry.Placed(x + offset, rules.obstacle(game.rules, choice)[1], 0)
             for offset, choice in ((0, first), (apart, second))
         ]
-        regions = geometry.regions(game.settings, game.rules, course, 200)
+        regions = geometry.regions(
+            game.settings, game.rules.numbers[0], game.rules.moves, course, 200
+        )
         colours = np.stack([regions.colours(heights + by) for by in range(-margin, margin + 1)])
         may_tap = np.isin(colours, (geometry.FREE, geometry.GREEN, geometry.YELLOW))
         may_tap = may_tap[:, : stage["frames"]]
         clear = (may_tap == may_tap[margin]).all(axis=0) & (heights > 0)
         assert (safe == may_tap[margin])[clear].all()
         assert safe[clear].any() and not safe[clear].all()
-        seen |= set(np.unique(colours))
-    assert preset != "classic" or seen == set(range(7))
+        obs |= set(np.unique(colours))
+    assert preset != "classic" or obs == set(range(7))
 
 
 @numba.njit

@@ -16,10 +16,10 @@ def package(**options):
 
 
 def play(env, choose, seed=0):
-    seen, _ = env.reset(seed=seed)
+    obs, _ = env.reset(seed=seed)
     dead = enough = False
     while not (dead or enough):
-        seen, _, dead, enough, info = env.step(choose(seen))
+        obs, _, dead, enough, info = env.step(choose(obs))
     return info["score"]
 
 

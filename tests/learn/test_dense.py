@@ -22,12 +22,12 @@ def random_vector(network, seed=0):
     return 2 * network.spread * np.random.default_rng(seed).normal(size=network.size)
 
 
-def sums_by_numpy(network, vector, seen):
+def sums_by_numpy(network, vector, obs):
     """The output neurons' sums, before any squashing."""
     weights, biases = network.unpack(vector)
     for layer, bias in zip(weights[:-1], biases[:-1], strict=True):
-        seen = np.tanh(seen @ layer + bias)
-    return seen @ weights[-1] + biases[-1]
+        obs = np.tanh(obs @ layer + bias)
+    return obs @ weights[-1] + biases[-1]
 
 
 @pytest.mark.parametrize(("inputs", "hidden"), [(7, [10]), (3, []), (142, [70, 5])])
@@ -36,9 +36,9 @@ def test_outputs_equal_numpy_for_dense_and_sparse_inputs(inputs, hidden):
     vector, draws = random_vector(network), np.random.default_rng(1)
     bot = network.bot(vector)
     for share in np.linspace(0, 1, 40):
-        seen = 3 * draws.normal(size=inputs) * (draws.random(inputs) < share)
-        x, y = np.tanh(sums_by_numpy(network, vector, seen))
-        assert bot(seen) == pytest.approx([x, 5 + 5 * y], abs=3e-3)
+        obs = 3 * draws.normal(size=inputs) * (draws.random(inputs) < share)
+        x, y = np.tanh(sums_by_numpy(network, vector, obs))
+        assert bot(obs) == pytest.approx([x, 5 + 5 * y], abs=3e-3)
 
 
 def test_buttons_are_decided_every_few_steps_and_held_between():
@@ -46,7 +46,7 @@ def test_buttons_are_decided_every_few_steps_and_held_between():
     vector = random_vector(network)
     bot, sights = network.bot(vector), np.random.default_rng(2).normal(size=(30, 30))
     wanted = (sums_by_numpy(network, vector, sights) > 0).astype(int)
-    assert [bot(seen) for seen in sights] == wanted[::3].repeat(3, axis=0).tolist()
+    assert [bot(obs) for obs in sights] == wanted[::3].repeat(3, axis=0).tolist()
 
 
 def test_pack_is_the_inverse_of_unpack_and_checks_shapes():

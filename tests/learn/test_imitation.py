@@ -25,38 +25,43 @@ def test_sampling_keeps_changes_and_drops_the_earlier_of_two_close_samples():
 
 def test_the_mimic_decides_as_scikit_learn_does():
     chance = np.random.default_rng(0)
-    seen = chance.normal(size=(600, 3)).round(1)
-    actions = np.digitize(seen[:, :1] + 0.5 * seen[:, 1:2], [-0.5, 0.5]).astype(float)
-    brain = mimic.fit_bayes(seen, actions, mimic.MimicOptions(bins=8))
+    obs = chance.normal(size=(600, 3)).round(1)
+    actions = np.digitize(obs[:, :1] + 0.5 * obs[:, 1:2], [-0.5, 0.5]).astype(float)
+    brain = mimic.fit_bayes(obs, actions, mimic.MimicOptions(bins=8))
     bot = mimic.load_bot(BotFile.of("bayes", THREE, brain.model_dump()), "the test")
-    binned = np.array([[np.sum(row[at] > brain.edges[at]) for at in range(3)] for row in seen])
+    binned = np.array([[np.sum(row[at] > brain.edges[at]) for at in range(3)] for row in obs])
     theirs = CategoricalNB(alpha=0.5).fit(binned, actions[:, 0]).predict(binned)
-    assert [bot(row) for row in seen] == theirs.tolist()
+    assert [bot(row) for row in obs] == theirs.tolist()
     assert (theirs == actions[:, 0]).mean() > 0.7
 
 
 def test_the_gradient_matches_finite_differences():
     network, chance = DenseNetwork.of(THREE, {"hidden": [4, 4]}), np.random.default_rng(1)
-    vector, seen, stakes = (chance.normal(size=size) for size in (network.size, (9, 3), (9, 3)))
+    vector, obs, targets = (chance.normal(size=size) for size in (network.size, (9, 3), (9, 3)))
 
     def loss(vector):
-        values = seen
+        values = obs
         for weights, biases in zip(*network.unpack(vector), strict=True):
             values = np.tanh(sums := values @ weights + biases)
-        return (np.abs(stakes) * np.logaddexp(0, -np.sign(stakes) * sums)).sum() / len(seen)
+        return (np.abs(targets) * np.logaddexp(0, -np.sign(targets) * sums)).sum() / len(obs)
 
-    slopes = [(loss(vector + it) - loss(vector - it)) / 2e-6 for it in 1e-6 * np.eye(network.size)]
-    assert fitting.gradient(network, vector, seen, stakes) == pytest.approx(slopes, abs=1e-6)
+    gradients = [
+        (loss(vector + it) - loss(vector - it)) / 2e-6 for it in 1e-6 * np.eye(network.size)
+    ]
+    found = fitting.loss_gradient(network.sizes, vector.astype(np.float32), obs, targets)
+    assert found == pytest.approx(gradients, abs=2e-4)  # The bots' tanh is within 1e-4.
 
 
 def test_a_fitted_network_makes_the_demonstrated_choices():
     network, chance = DenseNetwork.of(THREE, {"hidden": 10}), np.random.default_rng(2)
-    seen = chance.normal(5, [3, 0.5, 1], size=(500, 3))
-    actions = np.digitize(seen[:, :1], [4, 7])
+    obs = chance.normal(5, [3, 0.5, 1], size=(500, 3))
+    actions = np.digitize(obs[:, :1], [4, 7])
     start = (network.spread * chance.normal(size=network.size)).astype(np.float32) / 10
-    stakes = fitting.signs(THREE.actions, actions)
-    bot = network.bot(fitting.fit(network, start, seen, stakes, 400, 0.05, seed=0))
-    assert np.mean([bot(row) for row in seen] == actions[:, 0]) > 0.95
+    targets = fitting.signs(THREE.actions, actions)
+    bot = network.bot(
+        fitting.fit(network, start, fitting.Examples(obs, targets), 400, 0.05, seed=0)
+    )
+    assert np.mean([bot(row) for row in obs] == actions[:, 0]) > 0.95
 
 
 @pytest.mark.parametrize("method", ["mimic", "hybrid"])

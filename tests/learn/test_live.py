@@ -16,15 +16,15 @@ def files(folder):
 def test_each_death_and_nothing_else_is_followed_by_a_new_brain():
     game = botcade.make_game("swarm", fps=6)
     interface = Interface("tutorial", tuple(game.observation("tutorial").features), game.actions)
-    learner = LiveLearner(interface, {}, 0, "test", players=game.players)
+    learner = LiveLearner(game.players, interface, {}, 0, "test")
     founders = learner.vectors.copy()
-    match = game.start(learner.ask(), [1])
-    brains, alive = match.bot.params[1].vectors, match.episodes.alive[0]
+    batch = game.start(learner.ask(), [1])
+    brains, alive = batch.bot.params[1].vectors, batch.episodes.alive[0]
     assert len(np.unique(brains, axis=0)) == game.players
     births, was_alive = 0, alive.copy()
     for _ in range(100):
         before, newborn, was_alive = brains.copy(), alive & ~was_alive, alive.copy()
-        match.advance()
+        batch.advance()
         assert ((brains != before).any(axis=1) == newborn).all()
         births += newborn.sum()
     assert births > 50 and (learner.vectors == founders).all()

@@ -51,14 +51,14 @@ def test_every_generation_is_whole(keys, scale):
     evolution, scores = Evolution(given, 1), np.random.default_rng(1)
     for _ in range(25):
         evolution.advance(scale * scores.uniform(-1, 1, given.pop_size))
-        if not evolution.niches:
+        if not evolution.species:
             evolution.restart()
         assert len(set(evolution.keys)) == len(evolution.species_of) == given.pop_size
         assert np.bincount(evolution.species_of).tolist() == [
-            niche.size for niche in evolution.niches
+            stats.size for stats in evolution.species
         ]
     assert pool_fault(evolution.pool, 3, 2) is None
-    leaders = [genes_of(evolution.pool, niche.leader) for niche in evolution.niches]
+    leaders = [genes_of(evolution.pool, stats.leader) for stats in evolution.species]
     costs = given.compatibility_disjoint_coefficient, given.compatibility_weight_coefficient
     for place, species in enumerate(evolution.species_of):
         genes = genes_of(evolution.pool, place)
@@ -181,11 +181,11 @@ def test_stagnant_species_end_unless_they_are_the_best():
         "species_elitism": 1,
     }
     evolution = Evolution(Parameters(num_inputs=2, num_outputs=1, **STILL | keys), 3)
-    first = [niche.key for niche in evolution.niches]
+    first = [stats.key for stats in evolution.species]
     ended = []
     for _ in range(4):
-        keys = np.array([niche.key for niche in evolution.niches])
-        ended.append([niche.key for niche in evolution.advance(-1.0 * keys[evolution.species_of])])
+        keys = np.array([stats.key for stats in evolution.species])
+        ended.append([stats.key for stats in evolution.advance(-1.0 * keys[evolution.species_of])])
     assert len(first) > 1 and ended == [[], [], [], first[1:]]
 
 
@@ -202,7 +202,7 @@ def test_a_population_that_is_stuck_as_a_whole_ends_and_starts_afresh():
     evolution, extinctions = Evolution(given, 0), []
     for generation in range(16):
         evolution.advance(np.linspace(0, 1, 36) + min(generation, 2))
-        if not evolution.niches:
+        if not evolution.species:
             extinctions.append(generation)
             evolution.restart()
         evolution = Evolution(given, 1).restore(*evolution.snapshot(), "a snapshot")
@@ -235,7 +235,7 @@ def test_the_number_of_species_follows_its_target():
         counts = []
         for generation in range(120):
             evolution.advance(np.random.default_rng(generation).random(150))
-            counts.append(len(evolution.niches))
+            counts.append(len(evolution.species))
         assert np.mean(counts[40:]) == pytest.approx(target, rel=0.3)
 
 

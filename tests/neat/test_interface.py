@@ -268,11 +268,11 @@ def test_a_program_may_run_the_generations_itself_and_swap_members(config):
 def test_statistics_and_plots(config, tmp_path):
     from botcade.show import visualize
 
-    seen = []
+    visited = []
 
     class Mine(neat.reporting.BaseReporter):
         def post_evaluate(self, config, population, species, best_genome):
-            seen.append({key: one.get_fitnesses() for key, one in species.species.items()})
+            visited.append({key: one.get_fitnesses() for key, one in species.species.items()})
             assert best_genome.key in species.get_species(best_genome.key).members
 
     config.species_set_config.compatibility_threshold = 1.5
@@ -280,18 +280,18 @@ def test_statistics_and_plots(config, tmp_path):
     population.add_reporter(stats)
     population.add_reporter(Mine())
     winner = population.run(noisy, 8)
-    everyone = [np.concatenate(list(generation.values())) for generation in seen]
+    everyone = [np.concatenate(list(generation.values())) for generation in visited]
     assert stats.get_fitness_mean() == pytest.approx([scores.mean() for scores in everyone])
     assert [genome.fitness for genome in stats.most_fit_genomes] == [
         scores.max() for scores in everyone
     ]
     sizes = stats.get_species_sizes()[-1]
     assert {key + 1: size for key, size in enumerate(sizes) if size} == {
-        key: len(scores) for key, scores in seen[-1].items()
+        key: len(scores) for key, scores in visited[-1].items()
     }
     assert {
         key: list(members.values()) for key, members in stats.generation_statistics[-1].items()
-    } == seen[-1]
+    } == visited[-1]
     assert stats.best_genome().fitness == winner.fitness
     stats.save()
     visualize.plot_stats(stats)
@@ -312,10 +312,10 @@ def test_a_winner_saved_as_json_loads_and_founds_a_population(config, tmp_path):
     distances = [genome.distance(winner, config.genome_config) for genome in family]
     assert len(family) == 40 and distances[0] == 0 < np.median(distances) < 2
 
-    trained = botcade.make_game("flappy").shipped_bot("evolved")
+    trained = ROOT / "src/botcade/games/flappy/trained/tutorial.json"
     bot, network = botcade.load_bot(trained), neat.load_network(trained)
-    for seen in np.random.default_rng(0).normal(size=(50, len(bot.saved.features))):
-        assert bot(seen) == (network.activate(seen)[0] > 0)
+    for visited in np.random.default_rng(0).normal(size=(50, len(bot.saved.features))):
+        assert bot(visited) == (network.activate(visited)[0] > 0)
 
 
 PARALLEL = """

@@ -8,12 +8,12 @@ from botcade.api.bots import find_bot
 from botcade.core.bot import PUPPET
 from botcade.games.platformer.generator import generate
 from botcade.games.platformer.rules.state import players
-from botcade.games.platformer.teaching import TEACHER
-from botcade.learn.correction import correct
+from botcade.games.platformer.teaching import EXPERT
+from botcade.learn.dagger import correct
 
 QUICK = {"report": False, "workers": 1}
 SHORT = {"corrections": 2, "lessons": 3, "evolution": 2, "population": 4, "memory": 150}
-SHORT |= {"practice": 2, "updates": 3}
+SHORT |= {"policy_gradient": 2, "updates": 3}
 
 
 def played(bot, **options):
@@ -33,7 +33,7 @@ def test_reactive_draws_an_enemy_out_from_under_a_low_ceiling():
     level += ["-" * 40, "-M" + "-" * 13 + "y" + "-" * 24, "X" * 40]
     game = botcade.make_game("platformer", level=level)
     replay = botcade.record("platformer", "reactive", level=level)
-    xs = np.array([players(match.episodes.states)["x"][0] for match in replay.play(game)])
+    xs = np.array([players(batch.episodes.states)["x"][0] for batch in replay.play(game)])
     assert xs[-1] == 16 * 39
     assert (np.maximum.accumulate(xs) - xs).max() > 16
 
@@ -41,10 +41,10 @@ def test_reactive_draws_an_enemy_out_from_under_a_low_ceiling():
 def test_stalling_ends_an_episode_only_if_the_rules_say_so():
     for patience, steps in ((0, 200), (30, 30)):
         game = botcade.make_game("platformer", level=["M" + "-" * 19, "X" * 20], patience=patience)
-        match = game.start(PUPPET, [0])
-        match.advance(200)
-        assert match.episodes.steps[0] == steps
-        assert match.metrics()["reward"][0] == pytest.approx(-0.01 * steps - 25 * bool(patience))
+        batch = game.start(PUPPET, [0])
+        batch.advance(200)
+        assert batch.episodes.steps[0] == steps
+        assert batch.metrics()["reward"][0] == pytest.approx(-0.01 * steps - 25 * bool(patience))
 
 
 def test_mixed_levels_are_valid_and_mostly_winnable():
@@ -54,23 +54,23 @@ def test_mixed_levels_are_valid_and_mostly_winnable():
     assert np.mean([verdict.verdict == "winnable" for verdict in verdicts]) > 0.8
 
 
-def test_following_the_teacher_on_its_rhythm_wins():
+def test_following_the_expert_on_its_rhythm_wins():
     game = botcade.make_game("platformer", level="terraces")
-    match = game.start(PUPPET, [0])
-    while not match.over and match.tick < 900:
-        (move,), steps = TEACHER.advise(game, match.episodes.states, 3)
-        match.episodes.actions[0, 0] = TEACHER.moves[move]
-        match.advance(3)
-    assert match.metrics()["won"][0] and steps > 0
+    batch = game.start(PUPPET, [0])
+    while not batch.over and batch.tick < 900:
+        (move,), steps = EXPERT.advise(game, batch.episodes.states, 3)
+        batch.episodes.actions[0, 0] = EXPERT.moves[move]
+        batch.advance(3)
+    assert batch.metrics()["won"][0] and steps > 0
 
 
-def test_a_correction_stakes_most_on_the_jump_before_a_pit():
+def test_a_correction_weighs_most_on_the_jump_before_a_pit():
     game = botcade.make_game("platformer", level=["M" + "-" * 39, "X" * 15 + "----" + "X" * 21])
-    lesson = correct(game, find_bot(game, "hybrid"), seed=0)
+    obs, targets, _ = correct(game, EXPERT, find_bot(game, "hybrid"), seed=0)
     features = list(game.observations["grid"].features)
-    at_stake = lesson.seen[lesson.stakes[:, 4].argmax()]
-    assert lesson.stakes[:, 4].max() > 5 and at_stake[features.index("pit_distance")] < 0.4
-    assert lesson.stakes[0, 1] > 0 > lesson.stakes[0, 0]
+    at_stake = obs[targets[:, 4].argmax()]
+    assert targets[:, 4].max() > 5 and at_stake[features.index("pit_distance")] < 0.4
+    assert targets[0, 1] > 0 > targets[0, 0]
 
 
 def test_neural_wins_the_level_that_it_trains_on(tmp_path):
@@ -86,12 +86,12 @@ def test_mimic_says_whose_play_it_learned_from(cli):
 
 
 def test_corrections_improve_on_demonstrations(tmp_path):
-    config = {"corrections": 4, "lessons": 32, "practice": 0, "evolution": 0}
+    config = {"corrections": 4, "lessons": 32, "policy_gradient": 0, "evolution": 0}
     result = botcade.train(
         "platformer", method="hybrid", config=config, difficulty="easy", out=tmp_path, **QUICK
     )
     assert botcade.load_bot(result.bot).saved.trained["settings"]["difficulty"] == "easy"
-    assert result.history[-1].exam_reward > result.history[0].exam_reward + 20
+    assert result.history[-1].validation_reward > result.history[0].validation_reward + 20
 
 
 @pytest.mark.parametrize("stop_after", [1, 2, 3, 4, 5, 6])

@@ -32,8 +32,8 @@ def course(wall=0, pit=0, **extras):
 
 
 def wins_when_replayed(verdict):
-    *_, match = verdict.replay.play(verdict.game)
-    return match.metrics()["won"][0] and match.tick == verdict.ticks == len(verdict.actions)
+    *_, batch = verdict.replay.play(verdict.game)
+    return batch.metrics()["won"][0] and batch.tick == verdict.ticks == len(verdict.actions)
 
 
 @pytest.mark.parametrize("mode", [0, 2])
@@ -268,12 +268,12 @@ def test_features_measure_the_way_ahead():
     level = course(wall=3, g=(27, 13), M=(24, 13))
     level[14:, 25:27] = "-"
     game = botcade.make_game("platformer", level=level)
-    match = game.start(random_bot(game.actions), [0])
-    seen = dict(zip(game.observations["features"].features, match.observe()[0, 0], strict=True))
-    assert (seen["wall_distance"], seen["wall_height"]) == (5.5 / 8, 3 / 6)
-    assert (seen["pit_distance"], seen["pit_width"]) == (0.5 / 8, 2 / 8)
-    assert (seen["enemy_1_dx"], seen["enemy_2_dx"]) == ((48 - 1.75) / 128, 1)
-    grid = dict(zip(game.observations["grid"].features, match.observe("grid")[0, 0], strict=True))
+    batch = game.start(random_bot(game.actions), [0])
+    obs = dict(zip(game.observations["features"].features, batch.observe()[0, 0], strict=True))
+    assert (obs["wall_distance"], obs["wall_height"]) == (5.5 / 8, 3 / 6)
+    assert (obs["pit_distance"], obs["pit_width"]) == (0.5 / 8, 2 / 8)
+    assert (obs["enemy_1_dx"], obs["enemy_2_dx"]) == ((48 - 1.75) / 128, 1)
+    grid = dict(zip(game.observations["grid"].features, batch.observe("grid")[0, 0], strict=True))
     assert (len(grid), grid["tile_6_-2"], grid["tile_1_1"], grid["pit_1"]) == (142, 1, 0, 1)
     assert (grid["tile_2_0"], grid["tile_3_0"]) == (-1.75 / 16, 1.75 / 16 - 1)
 

@@ -53,15 +53,15 @@ def test_all_traces_are_here():
 def test_every_field_matches_on_every_tick(trace, wall_slip):
     start = {"mode": trace["start_mode"], "seconds": trace["timer_seconds"]}
     game = botcade.make_game("platformer", level=trace["level"], wall_slip=wall_slip, **start)
-    match = game.start(PUPPET, [0])
-    state = match.episodes.states[0]
+    batch = game.start(PUPPET, [0])
+    state = batch.episodes.states[0]
     assert as_recorded(state) == in_32_bits(trace["initial"])
     for action, recorded in zip(trace["actions"], trace["states"], strict=False):
-        match.episodes.actions[0, 0] = action
-        match.advance()
+        batch.episodes.actions[0, 0] = action
+        batch.advance()
         assert as_recorded(state) == in_32_bits(recorded)
-        assert match.over == (recorded["status"] != "running")
-    assert game.info(match.episodes.states)["x"].tolist() == [np.float32(recorded["x"])]
+        assert batch.over == (recorded["status"] != "running")
+    assert game.info(batch.episodes.states)["x"].tolist() == [np.float32(recorded["x"])]
 
 
 def test_a_crowd_of_enemies_is_all_there():
@@ -100,12 +100,12 @@ def test_plants_grow_in_left_halves_of_wide_pipes(row, columns):
 
 def test_a_win_earns_all_progress_and_the_whole_reward():
     game = botcade.make_game("platformer", level=["M" + "-" * 19, "X" * 20])
-    match = game.start(PUPPET, [0])
-    match.episodes.actions[0, 0] = [0, 1, 0, 0, 0]
-    match.advance(30)
-    assert 0.2 < match.metrics()["progress"][0] < 0.6 and not match.metrics()["won"][0]
-    match.advance(100)
-    metrics = match.metrics()
+    batch = game.start(PUPPET, [0])
+    batch.episodes.actions[0, 0] = [0, 1, 0, 0, 0]
+    batch.advance(30)
+    assert 0.2 < batch.metrics()["progress"][0] < 0.6 and not batch.metrics()["won"][0]
+    batch.advance(100)
+    metrics = batch.metrics()
     assert metrics["won"][0] and metrics["progress"][0] == 1
-    extras = 0.1 * metrics["coins"] + 0.2 * metrics["kills"] - 0.01 * match.episodes.steps
+    extras = 0.1 * metrics["coins"] + 0.2 * metrics["kills"] - 0.01 * batch.episodes.steps
     assert metrics["reward"][0] == pytest.approx(100 * 296 / 304 + 100 + extras[0], abs=0.001)

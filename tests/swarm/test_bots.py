@@ -5,7 +5,7 @@ import pytest
 import botcade
 from botcade.core.bot import PUPPET
 from botcade.core.replay import Replay
-from botcade.show.stage import Stage
+from botcade.show.playback import Playback
 from botcade.show.view import Controls
 
 from support import ROOT, run_python
@@ -55,12 +55,12 @@ def test_a_person_flies_one_ufo_among_the_bots(screen, tmp_path, rules):
 def test_a_click_chooses_the_ufo_that_is_shown(count):
     side = 200 * round(count**0.5) + 500
     game = botcade.make_game("swarm", count=count, width=2 * side, height=side)
-    stage = Stage(game, {"still": PUPPET}, 1)
-    surface, frames = pygame.Surface(stage.size, depth=32), []
+    playback = Playback(game, game.view, {"still": PUPPET}, 1)
+    surface, frames = pygame.Surface(playback.size, depth=32), []
     for pointer in ((0, 0), (1100, 600), (0, 0)):
-        stage.draw(surface)
-        stage.view.react(Controls(clicks={1}, pointer=pointer))
-        stage.draw(surface)
+        playback.draw(surface)
+        playback.view.react(Controls(clicks={1}, pointer=pointer))
+        playback.draw(surface)
         frames.append(pygame.image.tobytes(surface, "RGB"))
     assert frames[0] == frames[2] != frames[1]
 

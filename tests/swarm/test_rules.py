@@ -12,11 +12,11 @@ from botcade.games.swarm.ufos import NEIGHBOURS
 
 def placed(points, **settings):
     """A match of UFOs that Python flies, standing at these points."""
-    match = botcade.make_game("swarm", count=len(points), **settings).start(PUPPET, [1])
-    ufos = match.episodes.states[0]
+    batch = botcade.make_game("swarm", count=len(points), **settings).start(PUPPET, [1])
+    ufos = batch.episodes.states[0]
     for axis, values in zip("xy", np.transpose(points), strict=True):
         ufos[axis] = ufos[f"anchor_{axis}"] = values
-    return match, ufos
+    return batch, ufos
 
 
 def distances(ufos):
@@ -36,10 +36,10 @@ def distances(ufos):
 def test_neighbour_search_equals_brute_force(count, width, spread, sight, snap, seed):
     points = np.random.default_rng(seed).random((count, 2)) * np.minimum(spread, [width, 900])
     arena = {"width": width, "height": 900, "margin": 0, "sight": sight}
-    match, ufos = placed((points / snap).round() * snap, rules="traffic", **arena)
-    match.advance()
+    batch, ufos = placed((points / snap).round() * snap, rules="traffic", **arena)
+    batch.advance()
     for ufo, apart in zip(ufos, distances(ufos), strict=True):
-        found = ufo["near"][: ufo["seen"]]
+        found = ufo["near"][: ufo["in_sight"]]
         assert len(set(found)) == len(found)
         nearest = np.sort(apart[apart < sight])[:NEIGHBOURS]
         assert np.sort(apart[found]) == pytest.approx(nearest, rel=1e-6)
@@ -47,30 +47,30 @@ def test_neighbour_search_equals_brute_force(count, width, spread, sight, snap, 
 
 
 def test_the_tutorial_inputs():
-    match, _ = placed([(480, 270), (480 + 36, 270 - 48), (480 - 90, 270), (1440, 540)])
-    match.advance()
-    seen = match.observe("tutorial")[0]
-    assert seen[0] == pytest.approx([0.6, -0.8, 0.4, 0.75, 0.25, 0.75, 0.25])
-    assert seen[3] == pytest.approx([0, 0, 0, 0.25, 0.75, 0.5, 0.5])  # alone, it still sees walls
-    assert match.observe("nearest")[0, 0, [13, 18, 23]] == pytest.approx([1.2, 1.8, 0])
+    batch, _ = placed([(480, 270), (480 + 36, 270 - 48), (480 - 90, 270), (1440, 540)])
+    batch.advance()
+    obs = batch.observe("tutorial")[0]
+    assert obs[0] == pytest.approx([0.6, -0.8, 0.4, 0.75, 0.25, 0.75, 0.25])
+    assert obs[3] == pytest.approx([0, 0, 0, 0.25, 0.75, 0.5, 0.5])  # alone, it still sees walls
+    assert batch.observe("nearest")[0, 0, [13, 18, 23]] == pytest.approx([1.2, 1.8, 0])
 
 
 @pytest.mark.parametrize(("rules", "pace"), [("tutorial", 80), ("traffic", 80 / 2**0.5)])
 @pytest.mark.parametrize("fps", [10, 60])
 def test_speed_is_limited_and_does_not_depend_on_the_frame_rate(rules, pace, fps):
-    match, ufos = placed([(500, 500), (900, 500)], rules=rules, fps=fps)
-    match.episodes.actions[0] = [(7, -np.inf), (np.nan, np.nan)]
-    match.advance(fps)
+    batch, ufos = placed([(500, 500), (900, 500)], rules=rules, fps=fps)
+    batch.episodes.actions[0] = [(7, -np.inf), (np.nan, np.nan)]
+    batch.advance(fps)
     assert ufos[["x", "y"]].tolist() == [pytest.approx((500 + pace, 500 - pace)), (900, 500)]
 
 
 def test_each_toucher_drains_all_energy_in_a_second_and_a_wall_kills():
-    match, ufos = placed([(500, 500), (540, 500), (580, 500), (60, 500)])
-    match.episodes.actions[0, 3] = (-1, 0)
+    batch, ufos = placed([(500, 500), (540, 500), (580, 500), (60, 500)])
+    batch.episodes.actions[0, 3] = (-1, 0)
     died = {}
     for step in range(1, 61):
-        match.advance()
-        for index in np.flatnonzero(~match.episodes.alive[0]):
+        batch.advance()
+        for index in np.flatnonzero(~batch.episodes.alive[0]):
             died.setdefault(index, step)
     assert died == {3: 8, 1: 30}
     assert ufos["energy"][[0, 2]] == pytest.approx(50)
@@ -78,11 +78,11 @@ def test_each_toucher_drains_all_energy_in_a_second_and_a_wall_kills():
 
 def test_the_dead_are_reported_and_reborn_clear_of_everyone():
     game = botcade.make_game("swarm", count=250)
-    match = game.start(find_bot(game, "random"), [1])
-    ufos, alive = match.episodes.states[0], match.episodes.alive[0]
+    batch = game.start(find_bot(game, "random"), [1])
+    ufos, alive = batch.episodes.states[0], batch.episodes.alive[0]
     for _ in range(300):
         deaths, was_alive = ufos["deaths"].copy(), alive.copy()
-        match.advance()
+        batch.advance()
         assert ((ufos["deaths"] > deaths) == (was_alive & ~alive)).all()
         born = alive & ~was_alive
         assert (distances(ufos)[born][:, alive] >= 50).all() and (ufos["energy"][born] == 100).all()
@@ -90,10 +90,10 @@ def test_the_dead_are_reported_and_reborn_clear_of_everyone():
 
 
 def test_a_contact_counts_once_for_each_until_they_part():
-    match, ufos = placed([(500, 500), (600, 500)], rules="traffic")
+    batch, ufos = placed([(500, 500), (600, 500)], rules="traffic")
     for direction, contacts in ((1, 1), (0, 1), (-1, 1), (1, 2)):
-        match.episodes.actions[0, 0] = (direction, 0)
-        match.advance(10)
+        batch.episodes.actions[0, 0] = (direction, 0)
+        batch.advance(10)
         assert ufos["contacts"].tolist() == [contacts] * 2
 
 
@@ -117,26 +117,26 @@ def test_a_crowd_that_cannot_fit_is_refused_with_an_arena_that_would_do(cli):
 @pytest.mark.parametrize("bot", ["repel", "evolved"])
 def test_ufos_on_the_same_spot_make_no_nan_and_part(rules, bot):
     game = botcade.make_game("swarm", rules=rules, count=20)
-    match = game.start(find_bot(game, bot), [1])
-    ufos = match.episodes.states[0]
+    batch = game.start(find_bot(game, bot), [1])
+    ufos = batch.episodes.states[0]
     ufos["x"] = ufos["y"] = 500
     for _ in range(200):
-        match.advance()
-        assert all(np.isfinite(match.observe(name)).all() for name in game.observations)
-    assert np.isfinite([ufos["x"], ufos["y"], match.episodes.returns[0]]).all()
+        batch.advance()
+        assert all(np.isfinite(batch.observe(name)).all() for name in game.observations)
+    assert np.isfinite([ufos["x"], ufos["y"], batch.episodes.returns[0]]).all()
     assert distances(ufos).min() > 40
 
 
 @pytest.mark.parametrize("shake", [0, 1])
 def test_standing_still_and_vibrating_score_nothing(shake):
     game = botcade.make_game("swarm")
-    match = game.start(PUPPET, [1])
+    batch = game.start(PUPPET, [1])
     for step in range(600):
-        match.episodes.actions[:] = shake * (-1) ** (step // 3)
-        match.advance()
+        batch.episodes.actions[:] = shake * (-1) ** (step // 3)
+        batch.advance()
     flying = game.start(find_bot(game, "evolved"), [1])
     flying.advance(600)
-    idle, good = match.metrics(), flying.metrics()
+    idle, good = batch.metrics(), flying.metrics()
     assert idle["deaths_per_minute"] == 0 and idle["speed"] < 1 and not game.succeeded(idle)
     assert idle["reward"] < 0.02 * good["reward"]
 
@@ -149,8 +149,8 @@ def test_flying_straight_scores_as_geometry_predicts():
 
 
 def test_the_stubborn_ignore_their_bot_and_are_left_out_of_the_metrics():
-    match = botcade.make_game("swarm", rules="traffic", stubborn=0.25).start(PUPPET, [1])
-    match.advance(600)
-    ufos = match.episodes.states[0]
+    batch = botcade.make_game("swarm", rules="traffic", stubborn=0.25).start(PUPPET, [1])
+    batch.advance(600)
+    ufos = batch.episodes.states[0]
     assert ufos["stubborn"].sum() == 15 and (ufos["goals"][ufos["stubborn"] == 1] > 2).all()
-    assert match.metrics()["speed"] == 0 < match.metrics()["contacts_per_minute"]
+    assert batch.metrics()["speed"] == 0 < batch.metrics()["contacts_per_minute"]

@@ -9,9 +9,10 @@ import botcade
 from botcade.api.bots import find_bot
 from botcade.core.errors import InputError
 from botcade.games.swarm import observations as sees
+from botcade.games.swarm.avoidance import FEATURES
 from botcade.games.swarm.brake import KEPT_APART, brake
+from botcade.games.swarm.entry import TRAINED
 from botcade.games.swarm.steer import Steering
-from botcade.games.swarm.steering import FEATURES
 
 
 def pairs(ufos, prefix=""):
@@ -20,27 +21,27 @@ def pairs(ufos, prefix=""):
 
 @given(count=st.integers(1, 8), seed=st.integers(0, 10_000))
 def test_the_brake_gives_the_nearest_allowed_velocity(count, seed):
-    draws, seen = np.random.default_rng(seed), np.zeros(len(FEATURES))
+    draws, obs = np.random.default_rng(seed), np.zeros(len(FEATURES))
     angles, apart = draws.uniform(0, 7, count), draws.uniform(1.03, 1.4, count)
     towards, wanted = np.stack([np.cos(angles), np.sin(angles)], 1), draws.uniform(-0.7, 0.7, 2)
-    slots = seen[sees.FIRST_NEIGHBOUR :].reshape(-1, sees.PER_NEIGHBOUR)
-    slots[:count, :2], slots[:count, sees.DISTANCE], seen[sees.STRIDE] = towards, apart, 0.16
+    slots = obs[sees.FIRST_NEIGHBOUR :].reshape(-1, sees.PER_NEIGHBOUR)
+    slots[:count, :2], slots[:count, sees.DISTANCE], obs[sees.STRIDE] = towards, apart, 0.16
     limits = {"type": "ineq", "fun": lambda v: (apart - KEPT_APART) / 2 - 0.16 * towards @ v}
     best = minimize(lambda v: ((v - wanted) ** 2).sum(), [0, 0], constraints=limits, tol=1e-12).x
-    assert brake(seen, count, *wanted) == pytest.approx(best, abs=1e-4)
+    assert brake(obs, count, *wanted) == pytest.approx(best, abs=1e-4)
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1, 0), (0.01, -5e4)])
 def test_it_steers_as_the_games_bot_does_at_any_scale(scale, shift):
     game = botcade.make_game("swarm", rules="traffic", count=240)
-    match = game.start(find_bot(game, "evolved"), [1])
-    match.advance(200)
-    ufos = match.episodes.states[0]
+    batch = game.start(find_bot(game, "evolved"), [1])
+    batch.advance(200)
+    ufos = batch.episodes.states[0]
     steering = Steering(25 * scale, 80 * scale, np.array([50, 50, 1870, 1030]) * scale + shift)
     positions, goals = (pairs(ufos, prefix) * scale + shift for prefix in ("", "goal_"))
     velocities = steering.steer(positions, pairs(ufos, "v") * 80 * scale, goals, 0.1)
-    match.advance()
-    assert velocities / (80 * scale) == pytest.approx(match.episodes.actions[0], abs=1e-3)
+    batch.advance()
+    assert velocities / (80 * scale) == pytest.approx(batch.episodes.actions[0], abs=1e-3)
 
 
 @pytest.mark.parametrize("fps", [15, 60, 144])
@@ -89,7 +90,7 @@ def test_bad_input_is_named(change, message):
 
 
 def test_a_bad_rule_is_named():
-    roamer = botcade.make_game("swarm").shipped_bot("evolved")
+    roamer = TRAINED / "tutorial.json"
     for change in ({"radius": 0}, {"speed": np.nan}, {"bounds": (5, 0, 1, 1)}, {"bot": roamer}):
         with pytest.raises(InputError, match=f"{next(iter(change))}|not a steering rule"):
             Steering(**{"radius": 1, "speed": 1} | change)

@@ -41,11 +41,11 @@ def test_follow_always_arrives_where_greedy_sticks(preset):
 
 def test_a_crowd_all_arrives():
     game = make(rules="wall", mobs=50)
-    match = game.start(game.make_bot("follow"), [1])
+    batch = game.start(game.make_bot("follow"), [1])
     for _ in range(60):
-        match.episodes.states[0, at.HEARTS] = 10
-        match.advance(MOVE_TICKS)
-    assert mob_table(match.episodes.states[0])[:, at.DISTANCE].max() <= 1.5
+        batch.episodes.states[0, at.HEARTS] = 10
+        batch.advance(MOVE_TICKS)
+    assert mob_table(batch.episodes.states[0])[:, at.DISTANCE].max() <= 1.5
 
 
 def test_flee_lasts_twice_as_long_as_greedy():
@@ -57,10 +57,10 @@ def test_flee_lasts_twice_as_long_as_greedy():
 @pytest.mark.parametrize("player", ["wander", "build"])
 def test_no_mob_enters_a_block_or_floats(bot, player):
     game = make(rules="rough", size=32, mobs=30, player=player, distance=20)
-    match = game.start(game.make_bot(bot), [3, 4])
+    batch = game.start(game.make_bot(bot), [3, 4])
     for _ in range(50):
-        match.advance(MOVE_TICKS // 2)
-        for state in match.episodes.states:
+        batch.advance(MOVE_TICKS // 2)
+        for state in batch.episodes.states:
             blocks, mobs = world_of(game, state), mob_table(state).astype(int)
             x, y, z = mobs[:, : at.MOB_Z + 1].T
             assert not blocks[x, y, z].any() and blocks[x, y - 1, z].all()
@@ -82,28 +82,28 @@ def test_no_mob_enters_a_block_or_floats(bot, player):
 def test_a_mobs_move(blocks, start, move, end):
     solid = np.zeros((3, 8, 3), bool)
     solid[tuple(np.transpose(blocks))] = True
-    match, corner = make(level=solid, player="stand").start(PUPPET, [0]), (MARGIN, GROUND, MARGIN)
-    cell = mob_table(match.episodes.states[0])[0, : at.MOB_Z + 1]
-    cell[:], match.episodes.actions[:] = np.add(start, corner), MOVE_NAMES.index(move)
-    match.advance(MOVE_TICKS)
+    batch, corner = make(level=solid, player="stand").start(PUPPET, [0]), (MARGIN, GROUND, MARGIN)
+    cell = mob_table(batch.episodes.states[0])[0, : at.MOB_Z + 1]
+    cell[:], batch.episodes.actions[:] = np.add(start, corner), MOVE_NAMES.index(move)
+    batch.advance(MOVE_TICKS)
     assert tuple(cell - corner) == end
 
 
 def test_following_mobs_take_two_hearts_every_second_and_a_half():
     game = make(world="flat", size=21, player="stand", distance=4, mobs=3)
-    match = game.start(game.make_bot("greedy"), [0])
-    match.advance(1000)
-    state = match.episodes.states[0]
-    assert match.over and state[at.HEARTS] == 0
+    batch = game.start(game.make_bot("greedy"), [0])
+    batch.advance(1000)
+    state = batch.episodes.states[0]
+    assert batch.over and state[at.HEARTS] == 0
     assert state[at.TICK] - state[at.CONTACT_AT] == 4 * 90
 
 
 def test_fleeing_mobs_take_no_hearts_and_are_out_once_caught():
     game = make(world="flat", size=21, task="flee", mobs=3)
-    match = game.start(PUPPET, [0])
-    match.advance(2000)
-    assert match.over and not match.episodes.alive.any()
-    assert match.metrics()["hearts"] == 10
+    batch = game.start(PUPPET, [0])
+    batch.advance(2000)
+    assert batch.over and not batch.episodes.alive.any()
+    assert batch.metrics()["hearts"] == 10
 
 
 def test_longer_steps_play_the_same_game():

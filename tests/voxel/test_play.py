@@ -8,13 +8,14 @@ import pytest
 
 import botcade
 from botcade.api.replays import open_replay
-from botcade.core.bot import with_person
+from botcade.core.bot import PUPPET
+from botcade.core.seats import seated
 from botcade.games.voxel.raycast import draw_blocks
 from botcade.games.voxel.rules import layout as at
 from botcade.games.voxel.rules.state import AIR, BRICK, SAND, STONE, block_at, mob_table, set_block
 from botcade.games.voxel.scenery import Scenery
 from botcade.games.voxel.worlds import GROUND
-from botcade.show.stage import Stage
+from botcade.show.playback import Playback
 from botcade.show.view import Controls
 
 LEFT, RIGHT = pygame.BUTTON_LEFT, pygame.BUTTON_RIGHT
@@ -25,20 +26,26 @@ class Person:
 
     def __init__(self):
         self.game, bot = botcade.make_game("voxel", world="flat", size=41).for_play()
-        self.stage = Stage(self.game, {"you": with_person(bot)}, 0, overlay=True)
-        self.run = self.stage.matches[0].episodes
+        self.playback = Playback(
+            self.game,
+            self.game.view,
+            {"you": seated(self.game, [PUPPET] + [bot] * (self.game.players - 1))},
+            0,
+            overlay=True,
+        )
+        self.run = self.playback.batches[0].episodes
         self.state = self.run.states[0]
         self.state[[at.X, at.Z, at.YAW]] = 20.5, 20.5, 0
         mob_table(self.state)[0, : at.WAS_Z + 1] = (20, GROUND, 35) * 2
 
     def do(self, ticks=1, hold=(), press=(), click=(), motion=(0, 0)):
         for _ in range(ticks):
-            action = self.stage.view.control(
+            action = self.playback.view.control(
                 Controls(set(hold), set(press), set(click), motion=motion)
             )
             assert self.game.actions.checked(action).tolist() == [action]
             self.run.actions[0, 0] = action
-            self.stage.advance()
+            self.playback.advance()
 
     def block(self, *cell):
         return block_at(self.game.rules, self.state, *cell)
@@ -48,8 +55,8 @@ class Person:
             set_block(self.game.rules, self.state, *cell, BRICK)
 
     def frame(self):
-        surface = pygame.Surface(self.stage.size, depth=32)
-        self.stage.draw(surface)
+        surface = pygame.Surface(self.playback.size, depth=32)
+        self.playback.draw(surface)
         return pygame.surfarray.array3d(surface)
 
 
@@ -119,7 +126,7 @@ def test_mobs_take_orders_and_go_round_a_new_wall(you):
     assert len(mob_table(you.state)) == 2 and mob_table(you.state)[:, at.DISTANCE].min() > 8
     you.do(press=[pygame.K_f])
     you.do(60 * 16)
-    assert you.stage.ended and you.state[at.HEARTS] == 0
+    assert you.playback.ended and you.state[at.HEARTS] == 0
 
 
 def test_mobs_gather_under_a_player_out_of_reach(you):
@@ -160,6 +167,6 @@ def test_a_played_game_is_saved_and_reopens(screen, tmp_path):
     screen += [key(pygame.K_w), key(pygame.K_f), key(pygame.K_l), *[[]] * 20]
     botcade.play("voxel", rules="wall", save=tmp_path / "game.json")
     game, replay = open_replay("voxel", tmp_path / "game.json")
-    *_, match = replay.play(game)
-    mobs = mob_table(match.episodes.states[0])
+    *_, batch = replay.play(game)
+    mobs = mob_table(batch.episodes.states[0])
     assert len(mobs) == 2 and (mobs[0, : at.MOB_Z + 1] != mobs[0, at.WAS_X : at.WAS_Z + 1]).any()

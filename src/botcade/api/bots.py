@@ -1,58 +1,55 @@
 """Finding a bot by name or file, and making sure that it fits a game."""
 
 import os
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from botcade.api.catalogue import GAMES
-from botcade.api.registry import find_game
-from botcade.core.bot import Bot, BotFile, keep_action
+from botcade.api.catalogue import BOT_KINDS, GAMES
+from botcade.core.bot import Bot, BotFile, Situation, keep_action
 from botcade.core.errors import InputError, unknown
-from botcade.core.files import PathLike
-from botcade.core.game import Game
-from botcade.core.match import Match
-from botcade.learn.methods import bot_loader
+from botcade.core.files import BEST_BOT, PathLike
+from botcade.games.entry import Entry
+from botcade.learn import methods
 
 BotSpec = PathLike | Bot | Callable[[Any], Any]
-BEST_BOT = "best.json"
+BUILT_IN = "builtin:"
+KINDS = methods.BOT_KINDS | BOT_KINDS
 
 
 def load_bot(path: PathLike) -> Bot:
     """A saved bot, or the best of a run's folder. Call it with an observation to get an action."""
-    file = Path(path) / BEST_BOT if Path(path).is_dir() else Path(path)
-    return revive(BotFile.load(file), str(file))
+    return methods.load_bot(path, KINDS)
 
 
-def revive(saved: BotFile, source: str) -> Bot:
-    if loader := bot_loader(saved.kind):
-        return loader(saved, source)
-    # Only our own games are looked up, as opening a file must never run a user's code.
-    owner = find_game(saved.game) if saved.game in GAMES else Game
-    return owner.load_bot(saved, source)
-
-
-def find_bot(game: Game, bot: BotSpec) -> Bot:
+def find_bot(game: Entry, bot: BotSpec) -> Bot:
     if isinstance(bot, Bot):
-        return _fitted(game, bot, "the bot")
+        return fitted(game, bot, "the bot")
     if callable(bot):
         return function_bot(game, bot)
     if not isinstance(bot, str | os.PathLike):
         raise InputError(f"a bot is a name, a saved file or a function, not {bot!r:.60}")
     name = os.fspath(bot)
-    if name.lower() in game.bots:
-        shipped = game.shipped_bot(name.lower())
-        if shipped:
-            return _fitted(game, load_bot(shipped), name)
-        return game.make_bot(name.lower()).remade_by(find_bot, game, name)
+    if isinstance(bot, str) and (known := name.lower().removeprefix(BUILT_IN)) in game.bots:
+        if os.path.isfile(name) or os.path.isfile(Path(name, BEST_BOT)):  # noqa: PTH113
+            raise InputError(
+                f"{name} is both a built-in bot and a saved one here; write .{os.sep}{name} for "
+                f"the saved one, or {BUILT_IN}{known}"
+            )
+        return built_in_bot(game, known)
     if not Path(name).suffix and not os.path.exists(name):  # noqa: PTH110
         raise InputError(f"{unknown(f'{game.name} bot', name, game.bots)}; or give a saved file")
-    return _fitted(game, load_bot(name), name)
+    return fitted(game, load_bot(name), name)
 
 
-def find_bots(game: Game, bots: BotSpec | Sequence[BotSpec], shield: bool) -> dict[str, Bot]:
+def built_in_bot(game: Entry, name: str) -> Bot:
+    return fitted(game, game.make_bot(name), name).remade_by(built_in_bot, game, name)
+
+
+def find_bots(game: Entry, bots: BotSpec | Sequence[BotSpec], shield: bool) -> dict[str, Bot]:
     """Bots by names that are all different."""
     found: dict[str, Bot] = {}
     specs: Sequence[Any] = bots if isinstance(bots, list | tuple) else [bots]
@@ -71,24 +68,26 @@ def find_bots(game: Game, bots: BotSpec | Sequence[BotSpec], shield: bool) -> di
     return found
 
 
-def _shielded(game: Game, bot: Bot) -> Bot:
-    return game.shielded(bot).remade_by(_shielded, game, bot)
+def _shielded(game: Entry, bot: Bot) -> Bot:
+    return game.add_shield(bot).remade_by(_shielded, game, bot)
 
 
-def function_bot(game: Game, function: Any) -> Bot:
+def function_bot(game: Entry, function: Any) -> Bot:
     """A Python function from one player's observation to its action, as environments give and take.
 
     It may have an `observation`, the name of the set that it wants, and a `reset()`, which is
     called at the start of each episode.
     """
 
-    def plan(match: Match) -> int:
-        if match.tick == 0 and hasattr(function, "reset"):
+    def plan(batch: Situation) -> int:
+        if batch.tick == 0 and hasattr(function, "reset"):
             function.reset()
-        run = match.episodes
-        seen = match.observe(getattr(function, "observation", None)).astype(np.float32)
-        for episode, player in zip(*np.nonzero(run.alive & ~run.done[:, None]), strict=True):
-            action = function(seen[episode, player])
+        run = batch.episodes
+        obs = batch.observe(getattr(function, "observation", None)).astype(np.float32)
+        for episode, player in zip(
+            *np.nonzero(batch.planned_seats & run.alive & ~run.done[:, None]), strict=True
+        ):
+            action = function(obs[episode, player])
             rows = game.actions.checked(action)
             if len(rows) != 1:
                 raise game.actions.refusal(action)
@@ -98,7 +97,26 @@ def function_bot(game: Game, function: Any) -> Bot:
     return Bot(keep_action, 0, plan=plan, solitary=True)
 
 
-def _fitted(game: Game, bot: Bot, source: str) -> Bot:
+def _check_edits(game: Entry, saved: BotFile, source: str) -> None:
+    """A bot may be tried under new rules, but not where its inputs or outputs mean other things."""
+    features, changed = tuple(game.observation(saved.observation).features), None
+    if saved.actions != game.actions:
+        changed = f"its actions, which were {', '.join(saved.actions.names)}"
+    elif saved.features != features and "input 0" not in (features[0], saved.features[0]):
+        changed = f"its features, which were {', '.join(saved.features)}"
+    if changed:
+        raise InputError(
+            f"{source}: was trained before an edit to {game.name} changed {changed:.300}; "
+            "undo that edit, or train again"
+        )
+    for part in ("rules", "observations"):
+        if saved.fingerprints.get(part) not in (None, game.fingerprints.get(part)):
+            warnings.warn(
+                f"{source}: was trained before the {part} of {game.name} were edited", stacklevel=2
+            )
+
+
+def fitted(game: Entry, bot: Bot, source: str) -> Bot:
     saved = bot.saved
     if saved is None:
         return bot
@@ -115,4 +133,6 @@ def _fitted(game: Game, bot: Bot, source: str) -> Bot:
         len(game.actions.names),
     ):
         raise InputError(f"{source}: gives {saved.actions}, but {game.name} takes {game.actions}")
+    if saved.game == game.name and game.name not in GAMES:
+        _check_edits(game, saved, source)
     return bot

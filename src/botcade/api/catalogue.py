@@ -1,8 +1,9 @@
-"""The built-in games. Each is imported when first used."""
+"""The built-in games, and the kinds of saved bot that they bring. Each is imported when used."""
 
 GAMES = {
-    "flappy": "botcade.games.flappy.game:Flappy",
-    "swarm": "botcade.games.swarm.game:Swarm",
-    "platformer": "botcade.games.platformer.game:Platformer",
-    "voxel": "botcade.games.voxel.game:Voxel",
+    "flappy": "botcade.games.flappy.entry:FlappyEntry",
+    "swarm": "botcade.games.swarm.entry:SwarmEntry",
+    "platformer": "botcade.games.platformer.entry:PlatformerEntry",
+    "voxel": "botcade.games.voxel.entry:VoxelEntry",
 }
+BOT_KINDS = {"steering": "botcade.games.swarm.avoidance:SteeringRule.load"}

@@ -13,10 +13,11 @@ from botcade.api.registry import Changes, GameSpec, find_game, level_sources, me
 from botcade.api.replays import Recording
 from botcade.core import rng
 from botcade.core.errors import InputError, unknown, whole_number
-from botcade.core.files import PathLike
-from botcade.core.game import Game, Settings
+from botcade.core.files import PathLike, check_target
+from botcade.core.game import Settings
 from botcade.core.settings import parse_assignments, parse_value, resolve_settings
 from botcade.core.verdict import Verdict
+from botcade.games.entry import Entry
 
 SWEEP_POINTS = 30
 MAX_SWEEP = 10_000
@@ -26,7 +27,7 @@ REPORT_SUFFIXES = (".html", ".png")
 class _Task(NamedTuple):
     """What all the levels of one call share."""
 
-    kind: type[Game]
+    kind: type[Entry]
     nodes: int | None
     seed: int
     keep_going: bool  # after a level that cannot be read
@@ -67,19 +68,31 @@ def check(
     sources = [source for each in given for source in level_sources(kind, each)]
     if levels is not None and not sources:
         return []
-    points = _sweep_points(resolve_settings(kind, rules, changes), sweep) if sweep else [{}]
+    write_report = kind.write_check_report
+    if report is not None:
+        check_target(report, inputs=[rules, *sources, *kind.inputs])
+        if write_report is None:
+            raise InputError(f"{kind.name} has no report for its checks")
+    points = (
+        _sweep_points(resolve_settings(kind, kind.presets, rules, changes), sweep)
+        if sweep
+        else [{}]
+    )
     many = bool(sweep) or levels is not None or (_is_file_or_folder(level) and Path(level).is_dir())
-    variants = [(resolve_settings(kind, rules, changes | point), point) for point in points]
+    variants = [
+        (resolve_settings(kind, kind.presets, rules, changes | point), point) for point in points
+    ]
     task = _Task(kind, nodes, seed, many, in_full=on_verdict is not None or report is not None)
     jobs = [(task, source, *variant) for source in sources or [None] for variant in variants]
     verdicts = []
     with open_workers(workers, cluster) as pool:
         for verdict in pool.map(_judge, jobs):
+            verdict.write_report = write_report
             verdicts.append(verdict)
             if on_verdict is not None:
                 on_verdict(verdict)
-    if report is not None:
-        kind.write_check_report(verdicts, Path(report))
+    if report is not None and write_report:
+        write_report(verdicts, Path(report))
     return verdicts if many else verdicts[0]
 
 

@@ -4,12 +4,12 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from botcade.api.bots import find_bot
+from botcade.api.bots import built_in_bot
 from botcade.core import rng
 from botcade.core.errors import InputError
 from botcade.core.files import PathLike
-from botcade.core.game import Game
 from botcade.core.replay import Replay, record
+from botcade.games.entry import Entry
 from botcade.learn.demonstrations import check_teachable, demonstration
 
 DemosSpec = PathLike | Replay | Sequence[PathLike | Replay] | None
@@ -18,7 +18,7 @@ LONGEST = 3000  # steps of each, in a game that goes on for as long as it is pla
 FIRST_SEED = 2**40  # among the training seeds, far past any that a generation plays
 
 
-def given_demos(game: Game, demos: DemosSpec) -> list[Replay]:
+def given_demos(game: Entry, demos: DemosSpec) -> list[Replay]:
     """Replays, files and folders of files, each checked while its name is still known."""
     check_teachable(game)
     named: list[tuple[str, Replay]] = []
@@ -40,7 +40,7 @@ def given_demos(game: Game, demos: DemosSpec) -> list[Replay]:
     return [replay for _, replay in named]
 
 
-def bot_demos(game: Game, seed: int) -> list[Replay]:
+def bot_demos(game: Entry, seed: int) -> list[Replay]:
     """The play of the game's featured bot."""
     check_teachable(game)
     if game.featured_bot == "random":
@@ -49,10 +49,10 @@ def bot_demos(game: Game, seed: int) -> list[Replay]:
     seeds = rng.seeds(seed, rng.Stream.TRAINING, DEMONSTRATIONS, FIRST_SEED).tolist()
     for index, own in enumerate(seeds):
         level = game.for_episode(index, own)
-        bot = find_bot(level, game.featured_bot)
-        match = level.start(bot, [own])
-        match.advance(min(LONGEST, level.max_steps))
-        unfailed = level.succeeded(match.metrics())
+        bot = built_in_bot(level, game.featured_bot)
+        batch = level.start(bot, [own])
+        batch.advance(min(LONGEST, level.max_steps))
+        unfailed = level.succeeded(batch.metrics())
         endless = unfailed is not None and unfailed[0]
-        replays.append(record(level, bot, own, match.tick if endless else None))
+        replays.append(record(level, bot, own, batch.tick if endless else None))
     return replays

@@ -1,5 +1,6 @@
 """From the options of `train` to a recipe, and from a recipe to its game and learner."""
 
+import importlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,20 +8,18 @@ from typing import Any
 
 from botcade.api.bots import find_bot
 from botcade.api.demos import DemosSpec, bot_demos, given_demos
-from botcade.api.registry import assemble
 from botcade.api.runs import Recipe
 from botcade.core import rng
 from botcade.core.bot import Bot, Interface
 from botcade.core.documents import validate
 from botcade.core.errors import InputError
 from botcade.core.files import PathLike
-from botcade.core.game import Game
 from botcade.core.settings import read_toml
+from botcade.games.entry import Entry
+from botcade.learn.defaults import MethodDefaults
 from botcade.learn.demonstrations import demonstration
-from botcade.learn.dense import DenseNetwork
-from botcade.learn.learner import Learner, Pupil
-from botcade.learn.methods import learner_type
-from botcade.learn.tuner import Tuner
+from botcade.learn.methods import FROM_DEMONSTRATIONS, METHODS, check_method
+from botcade.learn.stages import Setup, Stage
 from botcade.neat.config_file import read_config
 
 ConfigSpec = PathLike | Mapping[str, Any] | None
@@ -30,19 +29,23 @@ def config_source(config: ConfigSpec) -> str:
     return os.fspath(config) if isinstance(config, str | os.PathLike) else "config"
 
 
-def suited(game: Game, method: str | None) -> Game:
-    """The game with the `settings` among its options for a method, where the user chose none."""
-    usual = game.training.options.get((method or game.training.method).lower(), {})
+def choose_method(game: Entry, method: str | None, config: ConfigSpec, watched: bool) -> str:
+    if watched and method is None and config is None and game.respawns and game.players > 1:
+        return "live"  # the better show, wherever it can run
+    return check_method(method or game.training.method)
+
+
+def suited(game: Entry, method: str) -> Entry:
+    """The game with the settings that it suggests for a method, where the user chose none."""
+    usual = game.training.methods.get(method, MethodDefaults())
     chosen = game.settings.model_fields_set
-    changes = {key: value for key, value in usual.get("settings", {}).items() if key not in chosen}
+    changes = {key: value for key, value in usual.settings.items() if key not in chosen}
     return game.with_settings(**changes) if changes else game
 
 
 def write_recipe(
-    game: Game, method: str | None, config: ConfigSpec, observation: str | None, seed: int
+    game: Entry, method: str, config: ConfigSpec, observation: str | None, seed: int
 ) -> Recipe:
-    method = (method or game.training.method).lower()
-    learner_type(method)
     if config is None or isinstance(config, Mapping):
         given = dict(config or {})
     elif method == "neat" and Path(config).suffix.lower() != ".toml":
@@ -51,19 +54,18 @@ def write_recipe(
         given = read_toml(config)
     if isinstance(given.get("start"), str | os.PathLike | Bot):
         given = _starting_from_bot(game, given, config)
-    options = dict(game.training.options.get(method, {}))
-    options.pop("settings", None)
-    options |= given
+    defaults = game.training.methods.get(method, MethodDefaults())
+    usual = given.pop("observation", defaults.observation) or next(iter(game.observations))
+    options = {**defaults.options, **given}
     # A config made for another program says which observation it wants by its size.
     sizes = {str(sight.size): name for name, sight in reversed(list(game.observations.items()))}
-    usual = options.pop("observation", None) or next(iter(game.observations))
     if observation is None and "num_inputs" in given:
         observation = sizes.get(str(given["num_inputs"]))
-    levels = [level.level for level in game.levels or [game] if level.level is not None]
     values = {
         "game": game.name,
         "settings": game.settings.model_dump(mode="json"),
-        "levels": levels,
+        "levels": game.given_levels,
+        "fingerprints": game.fingerprints,
         "method": method,
         "options": {key: _storable(value) for key, value in options.items()},
         "observation": observation or usual,
@@ -72,9 +74,9 @@ def write_recipe(
     return validate(Recipe, values, config_source(config))
 
 
-def with_demos(game: Game, recipe: Recipe, demos: DemosSpec) -> Recipe:
+def with_demos(game: Entry, recipe: Recipe, demos: DemosSpec) -> Recipe:
     """The recipe with the recordings themselves, so a resume needs no file."""
-    if not issubclass(learner_type(recipe.method), Pupil):  # type: ignore[arg-type]
+    if recipe.method not in FROM_DEMONSTRATIONS:
         if demos is not None:
             raise InputError(
                 f"{recipe.method} does not learn from --demos; use --method mimic or hybrid"
@@ -86,7 +88,7 @@ def with_demos(game: Game, recipe: Recipe, demos: DemosSpec) -> Recipe:
     return recipe.model_copy(update=made)
 
 
-def _starting_from_bot(game: Game, given: dict[str, Any], config: ConfigSpec) -> dict[str, Any]:
+def _starting_from_bot(game: Entry, given: dict[str, Any], config: ConfigSpec) -> dict[str, Any]:
     """The options with the bot's numbers and shape for its name, so a resume needs no file."""
     start = given["start"]
     if isinstance(config, str | os.PathLike) and (Path(config).parent / start).exists():
@@ -109,25 +111,26 @@ def _storable(value: Any) -> Any:
     return str(value) if isinstance(value, float) and value - value != 0 else value
 
 
-def game_of(kind: type[Game], recipe: Recipe, source: str) -> Game:
+def game_of(kind: type[Entry], recipe: Recipe, source: str) -> Entry:
     if recipe.game != kind.name:
         raise InputError(f"{source}: is a run of {recipe.game}, not of {kind.name}")
-    return assemble(kind, kind.settings_type.from_saved(recipe.settings, source), recipe.levels)
+    game = kind.on_levels(kind.settings_type.from_saved(recipe.settings, source), recipe.levels)
+    for part, saved in recipe.fingerprints.items():
+        if saved != game.fingerprints.get(part):
+            raise InputError(
+                f"{source}: the {part} of {game.name} changed after this run began, so its scores "
+                "no longer hold; undo the edit, or leave out --resume to start a new run"
+            )
+    return game
 
 
-def learner_of(game: Game, recipe: Recipe, source: str) -> tuple[Learner, int]:
-    """The learner, and the generations that it runs for unless the user says otherwise."""
-    features = tuple(game.observation(recipe.observation).features)
-    interface = Interface(recipe.observation, features, game.actions)
-    seed = int(rng.seeds(recipe.seed, rng.Stream.LEARNER, 1)[0])
-    kind, extras = learner_type(recipe.method), {}
-    if Tuner in getattr(kind, "__mro__", ()):
-        policy = game.policies.get(recipe.observation, DenseNetwork)
-        extras = {"policy": policy, "players": game.players}
-    learner = kind(interface, recipe.options, seed, source, **extras)
-    if not isinstance(learner, Pupil):
-        return learner, game.training.generations
-    if not recipe.demos:
+def stages_of(game: Entry, recipe: Recipe, source: str) -> tuple[Setup, list[Stage]]:
+    method, name = check_method(recipe.method), recipe.observation
+    if method in FROM_DEMONSTRATIONS and not recipe.demos:
         raise InputError(f"{source}: is damaged: it has lost its demonstrations")
-    shown = [demonstration(game, replay, recipe.observation, source) for replay in recipe.demos]
-    return learner, learner.prepare(game, shown)
+    seed = int(rng.seeds(recipe.seed, rng.Stream.LEARNER, 1)[0])
+    shown = [demonstration(game, replay, name, source) for replay in recipe.demos]
+    setup = Setup(
+        game, game.training, Interface.of(game, name), recipe.options, seed, source, shown
+    )
+    return setup, importlib.import_module(METHODS[method]).stages(setup)

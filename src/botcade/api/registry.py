@@ -1,36 +1,47 @@
 """Finding a game by name, and making it with a user's settings and levels."""
 
+import functools
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 from botcade.api.catalogue import GAMES
-from botcade.core.errors import InputError
+from botcade.core.errors import InputError, unknown
 from botcade.core.files import PathLike
-from botcade.core.game import Game, Settings
+from botcade.core.game import Game
 from botcade.core.settings import parse_assignments, resolve_settings
+from botcade.games.entry import Entry, with_entry
 
+NOTES = re.compile(r"(read[ _-]?me|licen[cs]e|copying|changelog|credits|notes)([ ._-].*)?", re.I)
 GameSpec = PathLike | type[Game]
 Changes = Mapping[str, Any] | Iterable[str] | None  # settings by name, or KEY=VALUE strings
 
 
-def find_game(game: GameSpec) -> type[Game]:
+def find_game(game: GameSpec) -> type[Entry]:
     """A built-in game by name, a user's by the path of its .py file, or a Gymnasium id."""
     if isinstance(game, type) and issubclass(game, Game):
-        return game
+        return game if issubclass(game, Entry) else _entered(game)  # type: ignore[arg-type]
     name = os.fspath(game)
     if name.lower() in GAMES:
         return resolve_name(GAMES[name.lower()])
-    if name.endswith(".py"):
-        from botcade.api.own_game import load_game
+    if name.lower().endswith(".py"):
+        from botcade.games.own.loader import load_game
 
         return load_game(name)
-    from botcade.api.gymnasium_game import gymnasium_game
+    from botcade.games.gymnasium_game import gymnasium_game, is_registered
 
+    if not is_registered(name):
+        cure = "or give your own game's .py file, or a Gymnasium id"
+        raise InputError(f"{unknown('game', name, GAMES)}; {cure}")
     return gymnasium_game(name)
+
+
+@functools.cache
+def _entered(game: Any) -> type[Entry]:
+    return with_entry(game, made_by=(_entered, game))
 
 
 def merge_changes(changes: Changes, more: Mapping[str, Any]) -> dict[str, Any]:
@@ -39,7 +50,7 @@ def merge_changes(changes: Changes, more: Mapping[str, Any]) -> dict[str, Any]:
     return {**parse_assignments([changes] if isinstance(changes, str) else changes or ()), **more}
 
 
-def level_sources(kind: type[Game], level: Any) -> list[Any]:
+def level_sources(kind: type[Entry], level: Any) -> list[Any]:
     """A folder's level files in natural order, a file's Path, or anything else as it is."""
     if not kind.level_suffixes:
         raise InputError(f"{kind.name} takes no level")
@@ -50,26 +61,23 @@ def level_sources(kind: type[Game], level: Any) -> list[Any]:
         return [Path(level) if os.path.exists(level) else level]  # noqa: PTH110
     files = [
         path
-        for path in Path(level).rglob("*")
-        if path.suffix.lower() in kind.level_suffixes
-        and path.is_file()
-        and not path.name.startswith(".")
+        for path in files_in(level)
+        if path.suffix.lower() in kind.level_suffixes and not NOTES.fullmatch(path.stem)
     ]
     if not files:
         raise InputError(f"{level}: holds no level files ({', '.join(kind.level_suffixes)})")
     return sorted(files, key=_natural_order)
 
 
+def files_in(folder: PathLike) -> Iterator[Path]:
+    """At any depth, apart from what is hidden and what archivers and Python leave behind."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith((".", "__"))]
+        yield from (Path(parent, name) for name in names if not name.startswith((".", "~$")))
+
+
 def _natural_order(path: Path) -> tuple[str, str]:
     return re.sub(r"\d+", lambda number: number[0].zfill(20), str(path)), str(path)
-
-
-def assemble(kind: type[Game], settings: Settings, levels: Sequence[Any]) -> Game:
-    """The game whose episodes take these levels, already read, in turn."""
-    game = kind(settings, levels[0] if levels else None)
-    if len(levels) > 1:
-        game.levels = [kind(settings, level) for level in levels]
-    return game
 
 
 def make_game(
@@ -79,7 +87,7 @@ def make_game(
     set: Changes = None,
     level: Any = None,
     **settings: Any,
-) -> Game:
+) -> Entry:
     """A game ready to play.
 
     `rules` is a preset's name or a TOML file. `set`, or any further keyword, changes one setting.
@@ -87,6 +95,6 @@ def make_game(
     reads as a level.
     """
     kind = find_game(game)
-    chosen = resolve_settings(kind, rules, merge_changes(set, settings))
+    chosen = resolve_settings(kind, kind.presets, rules, merge_changes(set, settings))
     sources = [] if level is None else level_sources(kind, level)
-    return assemble(kind, chosen, [kind.read_level(source, chosen) for source in sources])
+    return kind.on_levels(chosen, [kind.read_level(source, chosen) for source in sources])

@@ -9,8 +9,8 @@ from botcade.core import replay as replays
 from botcade.core import rng
 from botcade.core.errors import InputError, whole_number
 from botcade.core.files import PathLike
-from botcade.core.game import Game
 from botcade.core.replay import Replay
+from botcade.games.entry import Entry
 
 CLIP_SECONDS, CLIP_SIDE, CLIP_FPS = 20, 480, 20
 
@@ -18,10 +18,10 @@ CLIP_SECONDS, CLIP_SIDE, CLIP_FPS = 20, 480, 20
 class Recording(Replay):
     """A replay that knows its game, and so can show itself in a notebook."""
 
-    _game: Game
+    _game: Entry
 
     @classmethod
-    def on(cls, game: Game, replay: Replay) -> Self:
+    def on(cls, game: Any, replay: Replay) -> Self:
         recording = cls.model_construct(**dict(replay))
         recording._game = game
         return recording  # type: ignore[return-value]
@@ -31,14 +31,14 @@ class Recording(Replay):
 
     def _repr_html_(self) -> str | None:
         from botcade.show.pages import embedded
+        from botcade.show.playback import Playback
         from botcade.show.recorder import gif
-        from botcade.show.stage import Stage
 
         if not (view := self._game.view()):
             return None
         bots = {"replay": self.bot(self._game)}
-        stage = Stage(self._game, bots, self.seed, max_steps=len(self.actions), reused_view=view)
-        clip = embedded(gif(stage, CLIP_SECONDS, CLIP_SIDE, CLIP_FPS), "gif")
+        playback = Playback(self._game, lambda: view, bots, self.seed, max_steps=len(self.actions))
+        clip = embedded(gif(playback, CLIP_SECONDS, CLIP_SIDE, CLIP_FPS), "gif")
         return f'<img alt="a replay" src="{clip}">'
 
 
@@ -63,7 +63,7 @@ def load_replay(path: PathLike, game: GameSpec | None = None) -> Recording:
     return Recording.on(*open_replay(game, path))
 
 
-def open_replay(game: GameSpec | None, replay: PathLike | Replay) -> tuple[Game, Replay]:
+def open_replay(game: GameSpec | None, replay: PathLike | Replay) -> tuple[Entry, Replay]:
     """A replay, checked, and the game with the settings and level that it was made with."""
     source = "the replay" if isinstance(replay, Replay) else str(replay)
     replay = replay if isinstance(replay, Replay) else Replay.load(replay)
@@ -74,4 +74,12 @@ def open_replay(game: GameSpec | None, replay: PathLike | Replay) -> tuple[Game,
         raise InputError(f"{source}: is a replay of {replay.game}, not of {kind.name}")
     made = kind(kind.settings_type.from_saved(replay.settings, source), replay.level)
     replay.tape(made, source)
+    if not (replay.fingerprint or made.name in GAMES):
+        # An older file has only its ending to show whether the rules are still the same.
+        *_, end = replay.play(made)
+        if end.tick < len(replay.actions):
+            raise InputError(
+                f"{source}: its episode now ends at step {end.tick:,} of {len(replay.actions):,}, "
+                f"so {made.name} has been edited; undo the edit, or record it again"
+            )
     return made, replay

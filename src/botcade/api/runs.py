@@ -4,24 +4,24 @@ import csv
 import dataclasses
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
+import filelock
 from pydantic import Field
 
-from botcade.api.bots import BEST_BOT
 from botcade.core.documents import Document, Model
 from botcade.core.errors import InputError
-from botcade.core.files import PathLike, write_text
+from botcade.core.files import BEST_BOT, CHECKPOINT, HISTORY, RUN_FILES, PathLike, write_text
 from botcade.core.replay import Replay
 from botcade.core.types import Array
-from botcade.learn.learner import Generation
-from botcade.learn.trainer import Progress
+from botcade.learn.trainer import Generation, Progress
 
 RUNS = Path("runs")
-CHECKPOINT, HISTORY, REPORT = "checkpoint.npz", "history.csv", "report.html"
+LOCK = ".lock"
 
 
 class Recipe(Model):
@@ -30,6 +30,7 @@ class Recipe(Model):
     game: str
     settings: dict[str, Any]
     levels: list[Any]
+    fingerprints: dict[str, str] = {}  # noqa: RUF012
     method: str
     options: dict[str, Any]
     observation: str
@@ -47,15 +48,33 @@ class Recipe(Model):
 
 class Checkpoint(Document):
     FORMAT: ClassVar[str] = "checkpoint"
+    VERSION: ClassVar[int] = 2
 
     recipe: Recipe
     generations: Annotated[int, Field(ge=1)]  # at which to stop
     progress: Progress
     learner: dict[str, Any]
 
+    @classmethod
+    def upgrade(cls, data: dict[str, Any], arrays: dict[str, Array]) -> None:
+        progress, options = data["progress"], data["recipe"]["options"]
+        del progress["champion_marks"]  # The champion is validated again when it is challenged.
+        for row in progress["history"]:
+            _rename(row, exam_passed="validation_passed", exam_reward="validation_reward")
+        if data["recipe"]["method"] == "hybrid":
+            _rename(options, practice="policy_gradient", practice_rate="policy_rate")
+            _rename(options, peril="failure_cost")
+            _rename(arrays, seen="obs", stakes="targets")
+            arrays["network"] = arrays["vectors"][:1]  # Until it evolved, every row was the same.
+
+
+def _rename(values: dict[str, Any], **names: str) -> None:
+    for old in values.keys() & names.keys():
+        values[names[old]] = values.pop(old)
+
 
 def _prefix(game: str) -> str:
-    return re.sub(r"[^\w -]+", "-", game.removesuffix(".py")) + "-"
+    return re.sub(r"[^\w -]+", "-", re.sub(r"(?i)\.py$", "", game)) + "-"
 
 
 def _numbered(game: str) -> dict[int, Path]:
@@ -68,13 +87,9 @@ def _numbered(game: str) -> dict[int, Path]:
 
 
 def new_folder(game: str, out: PathLike | None) -> Path:
-    """Make the folder for a new run. It never holds another."""
+    """Make the folder for a new run."""
     try:
         if out is not None:
-            if any((Path(out) / name).exists() for name in (CHECKPOINT, BEST_BOT, HISTORY, REPORT)):
-                raise InputError(
-                    f"{out}: already holds a run; go on with --resume, or choose another --out"
-                )
             Path(out).mkdir(parents=True, exist_ok=True)
             return Path(out)
         RUNS.mkdir(exist_ok=True)
@@ -88,6 +103,31 @@ def new_folder(game: str, out: PathLike | None) -> Path:
     except OSError as error:
         raise InputError(f"{out or RUNS}: cannot make this folder: {error.strerror}") from None
     return folder
+
+
+def check_unused(folder: Path) -> None:
+    if any((folder / name).exists() for name in RUN_FILES):
+        raise InputError(
+            f"{folder}: already holds a run; go on with --resume, or choose another --out"
+        )
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other trainings out of a folder. The lock goes with the process, however that ends."""
+    lock = filelock.FileLock(folder / LOCK, timeout=0)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        raise InputError(
+            f"{folder}: another training is using it; wait for that, or choose another --out"
+        ) from None
+    except OSError as error:
+        raise InputError(f"{folder}: cannot write in it: {error.strerror}") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def folder_to_resume(game: str, out: PathLike | None) -> Path:
@@ -108,8 +148,8 @@ def save(folder: Path, checkpoint: Checkpoint, arrays: Mapping[str, Array]) -> N
         trained["generations"] = len(progress.history)
         if recipe.demos:
             trained["demonstrations"] = recipe.taught_by()
-        best = progress.champion.model_copy(update={"game": recipe.game, "trained": trained})
-        best.save(folder / BEST_BOT)
+        origin = {"game": recipe.game, "fingerprints": recipe.fingerprints, "trained": trained}
+        write_text(folder / BEST_BOT, progress.champion.model_copy(update=origin).to_json())
         write_text(folder / HISTORY, _history_csv(progress.history))
 
 

@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from botcade.api import runs
-from botcade.api.bots import BEST_BOT, load_bot
+from botcade.api.bots import KINDS, fitted, load_bot
 from botcade.api.demos import DemosSpec
 from botcade.api.evaluation import measure
 from botcade.api.executors import WorkersSpec, open_workers
 from botcade.api.recipes import (
     ConfigSpec,
+    choose_method,
     config_source,
     game_of,
-    learner_of,
+    stages_of,
     suited,
     with_demos,
     write_recipe,
@@ -25,12 +26,12 @@ from botcade.api.registry import GameSpec, find_game, make_game, merge_changes
 from botcade.api.runs import Checkpoint, Recipe
 from botcade.core import rng
 from botcade.core.errors import InputError, whole_number
-from botcade.core.files import PathLike, clear_drafts, write_text
-from botcade.core.game import Game
+from botcade.core.files import BEST_BOT, CHECKPOINT, REPORT, PathLike, clear_drafts, write_text
 from botcade.core.notebook import framed
 from botcade.core.stopwatch import stopwatch
-from botcade.learn.learner import Generation
-from botcade.learn.trainer import Trainer
+from botcade.games.entry import Entry
+from botcade.learn.methods import check_method, revive
+from botcade.learn.trainer import Generation, Trainer
 
 CHECKPOINT_SECONDS = 2.0
 # However large a run grows, saving takes at most this share of its time.
@@ -41,10 +42,10 @@ CHECKPOINT_SHARE = 0.05
 class TrainingResult:
     bot: Path
     generations: int
-    steps: int  # player-steps, exams included
+    steps: int  # player-steps, validation included
     seconds: float  # of this call, without compiling and the report
     metrics: dict[str, float]  # means over episodes that training never saw
-    solved: bool  # whether a champion passed the whole exam
+    solved: bool  # whether a champion passed validation
     summary: str
     report: Path | None
     history: list[Generation] = field(repr=False)
@@ -61,6 +62,7 @@ class TrainingResult:
 @dataclass
 class _Run:
     folder: Path
+    game: Entry
     recipe: Recipe
     trainer: Trainer
     generations: int
@@ -110,7 +112,7 @@ def train(
     on_generation: Callable[[Generation], None] | None = None,
     **game_options: Any,
 ) -> TrainingResult:
-    """Train until a champion passes the game's exam, or for `generations` in all.
+    """Train until a champion passes validation, or for `generations` in all.
 
     `config` holds the method's options: a mapping, a TOML file or, for NEAT, a neat-python config.
     For `ga`, `cma` and `live` its `start` is a parameter vector, or a bot to go on from.
@@ -127,46 +129,57 @@ def train(
     with ExitStack() as stack:
         pool = stack.enter_context(open_workers(workers, cluster))
         folder = runs.folder_to_resume(kind.name, out) if resume else None
+        if folder:
+            stack.enter_context(runs.locked(folder))
         audience = None
         if watch:
             from botcade.api.watching import training_window
 
             audience = stack.enter_context(training_window(kind.name))
         with stopwatch() as lap:
-            if folder and (folder / runs.CHECKPOINT).exists():
+            if folder and (folder / CHECKPOINT).exists():
                 run = _resumed(kind, folder, choices, game_options)
             else:
                 run = _begun(kind, folder or out, choices, game_options, watch)
+                if not folder:
+                    stack.enter_context(runs.locked(run.folder))
+                runs.check_unused(run.folder)
             run.generations = generations or run.generations
             run.trainer.workers = pool
             run.save()
-            run.finish([lambda: audience(run.trainer)] if audience else [], on_generation)
-        made, progress, best = run.trainer.game, run.trainer.progress, run.folder / BEST_BOT
+            run.finish([lambda: audience(run.game, run.trainer)] if audience else [], on_generation)
+        made, progress, best = run.game, run.trainer.progress, run.folder / BEST_BOT
         bot, episodes = load_bot(best), len(made.levels) or made.episodes
         metrics = measure(made, str(best), bot, run.recipe.seed, episodes, None, pool).metrics
+        summary = _summary(run, episodes)
+        page = run.folder / REPORT if report else None
+        if page:
+            from botcade.api.training_report import training_report
 
-    summary = f"Means over {episodes:,} episodes that training never saw."
-    if made.level is not None:
-        summary = f"Means over {episodes:,} episodes with new seeds, on the levels it trained on."
-    if progress.solved:
-        exam = made.training.exam_episodes
-        passed = f"all {exam:,} episodes of its exam" if exam > 1 else "its exam"
-        summary = f"The champion passed {passed}. {summary}"
-    if run.recipe.demos:
-        summary = f"It learned from {run.recipe.taught_by()}. {summary}"
-    page = run.folder / runs.REPORT if report else None
-    if page:
-        from botcade.api.training_report import training_report
-
-        write_text(page, training_report(made, bot, run.recipe, progress.history, metrics, summary))
+            html = training_report(made, bot, run.recipe, progress.history, metrics, summary)
+            write_text(page, html)
     return TrainingResult(
         best, len(progress.history), progress.steps, lap.seconds, metrics, progress.solved,
         summary, page, progress.history,
     )  # fmt: skip
 
 
+def _summary(run: _Run, episodes: int) -> str:
+    validation, sentences = run.game.training.validation, []
+    if run.recipe.demos:
+        sentences.append(f"It learned from {run.recipe.taught_by()}.")
+    if run.trainer.progress.solved:
+        feat = (
+            "passed" if validation.target is None else f"averaged {validation.target:g} or more in"
+        )
+        sentences.append(f"The champion {feat} its {validation.episodes:,} validation episode(s).")
+    unseen = "with new seeds, on the levels it trained on"
+    unseen = "that training never saw" if run.game.level is None else unseen
+    return " ".join([*sentences, f"Means over {episodes:,} episodes {unseen}."])
+
+
 def _begun(
-    kind: type[Game],
+    kind: type[Entry],
     out: PathLike | None,
     choices: dict[str, Any],
     game_options: dict[str, Any],
@@ -174,25 +187,24 @@ def _begun(
 ) -> _Run:
     game = make_game(kind, **game_options)
     seed = rng.check_seed(0 if choices["seed"] is None else choices["seed"])
-    method = choices["method"]
-    if watched and method is None and choices["config"] is None:
-        method = game.training.watched_method
+    method = choose_method(game, choices["method"], choices["config"], watched)
     game = suited(game, method)
     recipe = write_recipe(game, method, choices["config"], choices["observation"], seed)
     recipe = with_demos(game, recipe, choices["demos"])
-    learner, generations = learner_of(game, recipe, config_source(choices["config"]))
-    return _Run(runs.new_folder(game.name, out), recipe, Trainer(game, learner, seed), generations)
+    trainer = Trainer(*stages_of(game, recipe, config_source(choices["config"])), seed)
+    return _Run(runs.new_folder(game.name, out), game, recipe, trainer, trainer.generations)
 
 
 def _resumed(
-    kind: type[Game], folder: Path, choices: dict[str, Any], game_options: dict[str, Any]
+    kind: type[Entry], folder: Path, choices: dict[str, Any], game_options: dict[str, Any]
 ) -> _Run:
-    source = str(folder / runs.CHECKPOINT)
+    source = str(folder / CHECKPOINT)
     checkpoint, arrays = Checkpoint.load_with_arrays(source)
     clear_drafts(folder)
     recipe = checkpoint.recipe
     game = game_of(kind, recipe, source)
     recipe.settings = game.settings.model_dump(mode="json")
+    unmarked, recipe.fingerprints = not recipe.fingerprints, dict(game.fingerprints)
 
     # Options may be repeated, but a run that changed half way would be neither one nor the other.
     given = {name: value for name, value in game_options.items() if value is not None}
@@ -201,7 +213,7 @@ def _resumed(
         given["set"] = recipe.settings | changes
     asked = write_recipe(
         make_game(kind, **given),
-        choices["method"] or recipe.method,
+        check_method(choices["method"] or recipe.method),
         recipe.options if choices["config"] is None else choices["config"],
         choices["observation"] or recipe.observation,
         recipe.seed if choices["seed"] is None else rng.check_seed(choices["seed"]),
@@ -216,7 +228,12 @@ def _resumed(
                 f"{folder}: this run began with other {name.removesuffix('s')} values; to resume "
                 "it give the same or none, or start a new run in another --out"
             )
-    trainer = Trainer(game, learner_of(game, recipe, source)[0], recipe.seed)
+    progress, champion = checkpoint.progress, None
+    if progress.champion:
+        saved = progress.champion.model_copy(update={"game": recipe.game})
+        champion = fitted(game, revive(saved, source, KINDS), source)
+    trainer = Trainer(*stages_of(game, recipe, source), recipe.seed, progress, champion)
     trainer.learner.restore(checkpoint.learner, arrays, source)
-    trainer.progress = checkpoint.progress
-    return _Run(folder, recipe, trainer, checkpoint.generations)
+    if champion and progress.solved and unmarked and game.fingerprints:
+        trainer.validate(champion)  # An older file cannot say whether the game was edited.
+    return _Run(folder, game, recipe, trainer, checkpoint.generations)

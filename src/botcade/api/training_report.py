@@ -5,19 +5,19 @@ from collections.abc import Mapping
 from botcade.api.runs import Recipe
 from botcade.core import rng
 from botcade.core.bot import Bot
-from botcade.core.game import Game
-from botcade.learn.learner import Generation
+from botcade.games.entry import Entry
+from botcade.learn.trainer import Generation
 from botcade.show import plots
 from botcade.show.network_layout import output_names
 from botcade.show.pages import Card, embedded, embedded_figure, page
+from botcade.show.playback import Playback
 from botcade.show.recorder import gif
-from botcade.show.stage import Stage
 
 CLIP_SECONDS, CLIP_SIDE, CLIP_FPS = 7, 420, 20
 
 
 def training_report(
-    game: Game,
+    game: Entry,
     bot: Bot,
     recipe: Recipe,
     history: list[Generation],
@@ -28,8 +28,8 @@ def training_report(
     seed = int(rng.seeds(recipe.seed, rng.Stream.EVALUATION, 1)[0])
     level = game.for_episode(0, seed)
     if view := level.view():
-        stage = Stage(level, {"best": bot}, seed, max_steps=level.max_steps, reused_view=view)
-        clip = embedded(gif(stage, CLIP_SECONDS, CLIP_SIDE, CLIP_FPS), "gif")
+        playback = Playback(level, lambda: view, {"best": bot}, seed, max_steps=level.max_steps)
+        clip = embedded(gif(playback, CLIP_SECONDS, CLIP_SIDE, CLIP_FPS), "gif")
         cards.append(Card("The best bot, on an unseen episode", clip))
     if bot.diagram and bot.saved:
         inputs, outputs, _ = bot.diagram

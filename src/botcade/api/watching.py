@@ -6,19 +6,20 @@ from itertools import count as counting
 from pathlib import Path
 from typing import Any
 
-from botcade.api.bots import BotSpec, find_bots
+from botcade.api.bots import BUILT_IN, BotSpec, find_bots
 from botcade.api.registry import GameSpec, find_game, make_game
 from botcade.api.replays import open_replay
 from botcade.core import rng
-from botcade.core.bot import PUPPET, with_person
+from botcade.core.bot import PUPPET
 from botcade.core.errors import InputError, whole_number
-from botcade.core.files import PathLike
-from botcade.core.game import Game
+from botcade.core.files import PathLike, check_target
 from botcade.core.replay import Replay
+from botcade.core.seats import seated
 from botcade.core.types import Array
+from botcade.games.entry import Entry
 from botcade.learn.trainer import Trainer
 from botcade.show import recorder
-from botcade.show.stage import Stage
+from botcade.show.playback import Playback
 from botcade.show.view import Controls
 from botcade.show.window import Window
 
@@ -27,7 +28,7 @@ RECORDING_SECONDS = 10
 GENERATION_SECONDS = 20  # the longest that `train --watch` shows one generation
 
 
-def _episodes(game: Game, seed: int) -> Iterator[tuple[Game, int]]:
+def _episodes(game: Entry, seed: int) -> Iterator[tuple[Entry, int]]:
     """The episodes of `evaluate` with the same seed, without end."""
     for index in counting():
         own = int(rng.seeds(seed, rng.Stream.EVALUATION, 1, index)[0])
@@ -66,25 +67,29 @@ def watch(
             count = whole_number("count", count, 1, MAX_COUNT)
             (game_options if kind.count_setting else looks)[kind.count_setting or "count"] = count
         made = make_game(kind, **game_options)
-        bots, episodes = find_bots(made, bot or made.featured_bot, shield), _episodes(made, seed)
+        bots, episodes = (
+            find_bots(made, bot or BUILT_IN + made.featured_bot, shield),
+            _episodes(made, seed),
+        )
         whole = 0
-    stages = (Stage(level, bots, own, **looks) for level, own in episodes)
+    playbacks = (Playback(level, level.view, bots, own, **looks) for level, own in episodes)
 
     if record is not None:
+        check_target(record, inputs=[replay, *bots, *game_options.values(), *kind.inputs])
         longest = recorder.LONGEST[
             recorder.check_recording(record, 1 if seconds is None else seconds)
         ]
-        stage = next(stages)
+        playback = next(playbacks)
         usual = (
-            min(longest, (whole + stage.view.linger + 1) / stage.view.fps)
+            min(longest, (whole + playback.view.linger + 1) / playback.view.fps)
             if whole
             else RECORDING_SECONDS
         )
-        recorder.record(stage, record, seconds or usual)
+        recorder.record(playback, record, seconds or usual)
         return
     with Window(f"botcade: {made.name}") as window:
-        for stage in stages:
-            window.show(stage)
+        for playback in playbacks:
+            window.show(playback)
             if window.closed:
                 return
 
@@ -106,39 +111,40 @@ def play(
     made, seed = make_game(game, **game_options), rng.check_seed(seed)
     with Window(f"botcade: {made.name}") as window:
         for level, own in _episodes(made, seed):
-            stage, moves = _play_episode(window, level, own, overlay, keep=save is not None)
-            if stage.tick:
+            playback, moves = _play_episode(window, level, own, overlay, keep=save is not None)
+            if playback.tick:
                 path = None if save is None else _free_name(Path(save))
                 if path:
-                    Replay.of(stage.game, own, moves).save(path)
+                    Replay.of(playback.game, own, moves).save(path)
                 if on_episode:
-                    metrics = stage.matches[0].metrics()
+                    metrics = playback.batches[0].metrics()
                     on_episode({name: float(values[0]) for name, values in metrics.items()}, path)
             if window.closed:
                 return
 
 
 def _play_episode(
-    window: Window, game: Game, seed: int, overlay: bool, keep: bool
-) -> tuple[Stage, list[Array]]:
+    window: Window, game: Entry, seed: int, overlay: bool, keep: bool
+) -> tuple[Playback, list[Array]]:
     game, others = game.for_play()
-    stage = Stage(game, {"you": with_person(others) if others else PUPPET}, seed, overlay=overlay)
-    actions = stage.matches[0].episodes.actions[0]
+    players = seated(game, [PUPPET] + [others or PUPPET] * (game.players - 1))
+    playback = Playback(game, game.view, {"you": players}, seed, overlay=overlay)
+    actions = playback.batches[0].episodes.actions[0]
     moves: list[Array] = []
 
     def step(controls: Controls) -> None:
-        playing = not stage.ended
+        playing = not playback.ended
         if playing:
-            actions[0] = stage.view.control(controls)
-        stage.advance()
+            actions[0] = playback.view.control(controls)
+        playback.advance()
         if playing and keep:
             moves.append(actions.copy())
 
     try:
-        window.show(stage, step)
+        window.show(playback, step)
     except KeyboardInterrupt:
         window.closed = True  # so that the episode so far is still saved
-    return stage, moves
+    return playback, moves
 
 
 def _free_name(path: Path) -> Path:
@@ -147,29 +153,29 @@ def _free_name(path: Path) -> Path:
 
 
 @contextmanager
-def training_window(title: str) -> Iterator[Callable[[Trainer], None]]:
+def training_window(title: str) -> Iterator[Callable[[Entry, Trainer], None]]:
     """Yield a function that shows a generation. Once the window is closed, training goes on."""
     with Window(f"botcade: training {title} (Enter skips a generation)") as window:
-        last: Stage | None = None
+        last: Playback | None = None
 
-        def show(trainer: Trainer) -> None:
+        def show(game: Entry, trainer: Trainer) -> None:
             nonlocal last
-            generation = len(trainer.progress.history)
-            # A crowd needs hundreds of generations, so it is seen at 1, 2, 4, 8 and so on.
-            if window.closed or (trainer.game.players > 1 and (generation + 1).bit_count() > 1):
+            now = trainer.round
+            generation = now.generation
+            # A crowd needs hundreds of generations, so it is shown at 1, 2, 4, 8 and so on.
+            if window.closed or (game.players > 1 and (generation + 1).bit_count() > 1):
                 return
-            seed = int(trainer.training_seeds()[0])
-            game = trainer.game.for_episode(generation * trainer.game.training.episodes, seed)
-            flock = trainer.learner.ask()
+            seed, candidates = int(now.seeds()[0]), trainer.learner.ask()
+            game = game.for_episode(generation * now.episodes, seed)
             # The same view goes on, so that what it plots spans the generations.
-            view = last.view if last and last.game is game else None
-            count = flock.brains if game.players == 1 else 1
-            last = stage = Stage(game, {"generation": flock}, seed, count, reused_view=view)
-            stage.captions["Generation"] = str(generation + 1)
-            stage.max_steps = min(
-                trainer.progress.episode_steps, GENERATION_SECONDS * stage.view.fps
+            view = last.view if last and last.game is game else game.view()
+            count = candidates.brains if game.players == 1 else 1
+            last = playback = Playback(game, lambda: view, {"generation": candidates}, seed, count)
+            playback.captions["Generation"] = str(generation + 1)
+            playback.max_steps = min(
+                trainer.progress.episode_steps, GENERATION_SECONDS * playback.view.fps
             )
-            window.show(stage)
+            window.show(playback)
             if window.closed:
                 window.close()
 

@@ -12,14 +12,18 @@ from botcade.cli.output import metrics_line, number, print_json
 from botcade.core.errors import InputError
 
 if TYPE_CHECKING:
-    from botcade.learn.learner import Generation
+    from botcade.learn.trainer import Generation
 
 
 def _print_generation(row: "Generation", with_header: bool) -> None:
     values = {"generation": row.generation, "best": row.best, "mean": row.mean, "s.d.": row.stdev}
     if row.species:
         values["species"] = len(row.species)
-    values |= {"exam passed": row.exam_passed, "exam reward": row.exam_reward, "steps": row.steps}
+    values |= {
+        "val. passed": row.validation_passed,
+        "val. reward": row.validation_reward,
+        "steps": row.steps,
+    }
     if with_header:
         print("".join(f"{name:>12}" for name in values))
     print("".join(f" {number(value):>11}" for value in values.values()), flush=True)
@@ -55,7 +59,7 @@ def command(
     changes: options.Changes = None,
     level: options.Level = None,
     seed: Annotated[
-        int | None, Option(metavar="N", help="The same seed gives the same bot.  [default: 0]")
+        int | None, Option(metavar="N", help="Decides the episodes and the luck.  [default: 0]")
     ] = None,
     workers: options.Workers = None,
     cluster: options.Cluster = None,

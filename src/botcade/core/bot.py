@@ -3,30 +3,30 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
 from botcade.core import rng
 from botcade.core.documents import Document
+from botcade.core.episodes import Episodes, Turn
 from botcade.core.errors import InputError
 from botcade.core.files import PathLike
+from botcade.core.game import Game
 from botcade.core.jit import Portable, holding_gil, inline, template
 from botcade.core.spaces import CONTINUOUS, Actions
 from botcade.core.types import Array, Kernel
 
-if TYPE_CHECKING:
-    from botcade.core.match import Match
 
+class Situation(Protocol):
+    """A batch of episodes, as a planner sees it."""
 
-class Turn(NamedTuple):
-    """All that a bot may look at when it acts."""
+    game: Any
+    episodes: Episodes
+    tick: int
+    planned_seats: Array  # [episode, seat]: those that are this planner's
 
-    seen: Array  # this player's observation
-    rng: Array  # this player's own generator
-    player: int
-    rules: Any  # rules and state are for planners, which must not change them
-    state: Any
+    def observe(self, name: str | None = None) -> Array: ...
 
 
 class Interface(NamedTuple):
@@ -36,11 +36,17 @@ class Interface(NamedTuple):
     features: tuple[str, ...]
     actions: Actions
 
+    @classmethod
+    def of(cls, game: Game, observation: str | None = None) -> "Interface":
+        name = observation or next(iter(game.observations))
+        return cls(name, tuple(game.observation(name).features), game.actions)
+
 
 class BotFile(Document):
     """A saved bot. What `brain` holds depends on `kind`."""
 
     FORMAT: ClassVar[str] = "bot"
+    VERSION: ClassVar[int] = 2
 
     kind: str
     observation: str
@@ -48,6 +54,7 @@ class BotFile(Document):
     actions: Actions
     brain: dict[str, Any]
     game: str = ""
+    fingerprints: dict[str, str] = {}  # noqa: RUF012  # of that game
     trained: dict[str, Any] = {}  # noqa: RUF012  # how it was made, for people to read
 
     @classmethod
@@ -78,18 +85,19 @@ class Bot:
 
     act: Kernel
     params: Any
-    observation: str | None = None  # the set that `turn.seen` holds; None if it needs none
+    observation: str | None = None  # the set that `turn.obs` holds; None if it needs none
     memory_size: int = 0
     brains: int = 1
-    every: int = 1  # `turn.seen` is brought up to date only on every so many steps
-    # A planner's Python half. It is called before the first step, may read the match and write
+    every: int = 1  # `turn.obs` is brought up to date only on every so many steps
+    # A planner's Python half. It is called before the first step, may read the batch and write
     # its memory or actions, and returns the number of steps until it should be called again.
-    plan: Callable[["Match"], int] | None = None
+    plan: Callable[[Situation], int] | None = None
     counters: Mapping[str, int] = field(default_factory=dict)  # metric -> its place in memory
     saved: BotFile | None = None
     diagram: Diagram | None = None
     # Whether it must play one episode at a time, on the caller's thread, as a user's function must.
     solitary: bool = False
+    seating: tuple[int, ...] = ()  # each seat's brain, if they are not taken in turn
 
     def remade_by(self, make: Callable[..., "Bot"], *arguments: Any) -> "Bot":
         """Have other processes get this bot from `make(*arguments)`, not from its parts."""
@@ -123,25 +131,40 @@ class Bot:
         """A trained bot's action for one observation, for use outside botcade."""
         if self.saved is None:
             raise InputError("only a trained bot can act on a bare observation")
-        seen = np.array(observation, np.float64)
-        if seen.shape != (len(self.saved.features),):
+        obs = np.array(observation, np.float64)
+        if obs.shape != (len(self.saved.features),):
             names = ", ".join(self.saved.features)
-            raise InputError(f"the bot takes one number each for {names}; got shape {seen.shape}")
+            raise InputError(f"the bot takes one number each for {names}; got shape {obs.shape}")
         memory, generator, action = self._mind
-        decider(self.act)(self.params, 0, memory, seen, generator, action)
+        _decider(self.act)(self.params, 0, memory, obs, generator, action)
         return self.saved.actions.plain(action)
 
 
 @template(holding_gil)
-def decider(act: Kernel) -> Kernel:
+def _decider(act: Kernel) -> Kernel:
     """A bot's `act` for Python to call, with no game behind it."""
 
     def decide(
-        params: Any, brain: int, memory: Array, seen: Array, generator: Array, action: Array
+        params: Any, brain: int, memory: Array, obs: Array, generator: Array, action: Array
     ) -> None:
-        act(params, brain, memory, Turn(seen, generator, 0, None, None), action)
+        act(params, brain, memory, Turn(obs, None, generator, 0.0, 0, None, None), action)
 
     return decide
+
+
+@inline
+def _random_move(legal: Any, moves: int, generator: Array) -> int:
+    if legal is None:
+        return rng.below(generator, moves)
+    count = 0
+    for move in range(moves):
+        count += legal[move]
+    skipped = rng.below(generator, count)
+    for move in range(moves):
+        skipped -= legal[move]
+        if skipped < 0:
+            return move
+    return 0
 
 
 @inline
@@ -152,7 +175,7 @@ def _act_at_random(space: Any, brain: int, memory: Array, turn: Turn, action: Ar
         if kind == CONTINUOUS:
             action[index] = low + (high - low) * rng.uniform(turn.rng)
         else:
-            action[index] = rng.below(turn.rng, int(high) + 1)
+            action[index] = _random_move(turn.legal, int(high) + 1, turn.rng)
 
 
 def random_bot(actions: Actions) -> Bot:
@@ -161,21 +184,7 @@ def random_bot(actions: Actions) -> Bot:
 
 @inline
 def keep_action(params: Any, brain: int, memory: Array, turn: Turn, action: Array) -> None:
-    """The `act` of a player whose action Python writes into the match."""
+    """The `act` of a player whose action Python writes into the batch."""
 
 
 PUPPET = Bot(keep_action, 0)
-
-
-@template(inline)
-def _all_but_first(act: Kernel) -> Kernel:
-    def act_unless_first(params: Any, brain: int, memory: Array, turn: Turn, action: Array) -> None:
-        if turn.player != 0:
-            act(params, brain, memory, turn, action)
-
-    return act_unless_first
-
-
-def with_person(bot: Bot) -> Bot:
-    """`bot` for every player but the first, whose action Python writes."""
-    return replace(bot, act=_all_but_first(bot.act))

@@ -3,22 +3,15 @@
 Numba's own cache looks at one file only, misses for closures, and fails with nowhere to write.
 """
 
-import contextlib
 import functools
 import hashlib
 import os
-import pickle
 import re
 import sys
 from pathlib import Path
-from typing import Any
 
-import numba
-import numpy as np
 import platformdirs
-from numba.core import caching, compiler, serialize
 
-from botcade.core.errors import InputError
 from botcade.core.files import replacing
 
 SOURCE_ROOT = Path(__file__).parents[2]
@@ -58,32 +51,21 @@ def source_stamp(path: Path) -> str:
     return digest([_scan(file)[0] for file in reached])
 
 
-class KernelCache(caching.NullCache):
-    """Keeps one file for each signature of a kernel, valid while its sources' stamp holds."""
+def _path(name: str) -> Path:
+    return cache_folder() / f"{name}-{digest(sys.version)[:6]}.kernel"
 
-    def __init__(self, name: str, stamp: str) -> None:
-        self._name = name
-        self._stamp = stamp.encode()
 
-    def _path(self, signature: Any, context: Any) -> Path:
-        toolchain = (sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK)
-        key = digest(str(signature), context.codegen().magic_tuple(), toolchain, SOURCE_ROOT)
-        return cache_folder() / f"{self._name}-{key}.kernel"
+def _seal(stamp: str, payload: bytes) -> bytes:
+    """Covers the payload too, as damaged machine code would crash the process."""
+    return hashlib.sha256(stamp.encode() + payload).hexdigest().encode()
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
-        try:
-            stamp, _, payload = self._path(signature, context).read_bytes().partition(b"\n")
-            if stamp == self._stamp:
-                return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
-        except (OSError, EOFError, pickle.UnpicklingError):
-            pass
-        return None
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        if compiled.library.has_dynamic_globals or compiled.lifted:
-            return
-        path = self._path(tuple(compiled.signature.args), compiled.target_context)
-        # With nowhere to write, the only cost is compiling again next time.
-        with contextlib.suppress(InputError), replacing(path, durable=False) as draft:
-            draft.write_bytes(self._stamp + b"\n" + serialize.dumps(compiled._reduce()))
+def load(name: str, stamp: str) -> bytes | None:
+    """What was stored under this name, if its stamp was the same and it is whole."""
+    seal, _, payload = _path(name).read_bytes().partition(b"\n")
+    return payload if seal == _seal(stamp, payload) else None
+
+
+def store(name: str, stamp: str, payload: bytes) -> None:
+    with replacing(_path(name), durable=False) as draft:
+        draft.write_bytes(_seal(stamp, payload) + b"\n" + payload)

@@ -4,13 +4,22 @@ import json
 import zipfile
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from botcade.core.errors import InputError, unknown
-from botcade.core.files import MEGABYTE, PathLike, parse_json, read_text, replacing, write_text
+from botcade.core.files import (
+    MEGABYTE,
+    PathLike,
+    check_target,
+    parse_json,
+    read_text,
+    replacing,
+    write_text,
+)
 from botcade.core.types import Array
 
 DOCUMENT_LIMIT = 256 * MEGABYTE
@@ -46,7 +55,7 @@ def validate(model: type[M], data: Any, source: PathLike) -> M:
 
 
 class Document(Model):
-    """A saved file. Raise VERSION whenever the fields change, and bring old ones up in `upgrade`."""
+    """A saved file. Raise VERSION whenever the fields change, and see to `upgrade`."""
 
     FORMAT: ClassVar[str]
     VERSION: ClassVar[int] = 1
@@ -56,7 +65,7 @@ class Document(Model):
         return json.dumps(mark | self.model_dump(mode="json"), separators=(",", ":")) + "\n"
 
     @classmethod
-    def parse(cls, text: str, source: PathLike) -> Self:
+    def parse(cls, text: str, source: PathLike, arrays: dict[str, Array] | None = None) -> Self:
         data = parse_json(text, source)
         found = data.pop("format", None) if isinstance(data, dict) else None
         if found != f"botcade.{cls.FORMAT}":
@@ -69,14 +78,17 @@ class Document(Model):
                 f"{source}: has format version {version!r}, and this botcade reads up to version "
                 f"{cls.VERSION}; upgrade botcade"
             )
-        return validate(cls, data if version == cls.VERSION else cls.upgrade(data), source)
+        if version < cls.VERSION:
+            with suppress(LookupError, TypeError, AttributeError):  # Validation will say why.
+                cls.upgrade(data, arrays or {})
+        return validate(cls, data, source)
 
     @classmethod
-    def upgrade(cls, data: dict[str, Any]) -> dict[str, Any]:
-        """An earlier version's values, as yet unchecked, as this version's."""
-        return data
+    def upgrade(cls, data: dict[str, Any], arrays: dict[str, Array]) -> None:
+        """Turn an earlier version's values, as yet unchecked, into this version's."""
 
     def save(self, path: PathLike) -> None:
+        check_target(path, self.FORMAT)
         write_text(path, self.to_json())
 
     @classmethod
@@ -105,4 +117,4 @@ class Document(Model):
             MemoryError, EOFError, KeyError, ValueError,
         ):  # fmt: skip
             raise InputError(f"{path}: not a botcade {cls.FORMAT} file, or damaged") from None
-        return cls.parse(text, path), arrays
+        return cls.parse(text, path, arrays), arrays

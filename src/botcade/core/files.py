@@ -2,9 +2,10 @@
 
 import json
 import os
+import re
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,9 @@ from botcade.core.errors import InputError
 
 PathLike = str | os.PathLike[str]
 MEGABYTE = 1 << 20
+RUN_FILES = BEST_BOT, CHECKPOINT, HISTORY, REPORT = (
+    "best.json", "checkpoint.npz", "history.csv", "report.html",
+)  # fmt: skip
 
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
@@ -47,6 +51,29 @@ def parse_json(text: str, source: PathLike) -> Any:
         raise InputError(f"{source}: JSON nested too deeply, or with too long a number") from None
 
 
+def check_target(path: PathLike, kind: str | None = None, inputs: Iterable[Any] = ()) -> None:
+    """Refuse to write over a run's file, one of `inputs`, or a saved file that is not of `kind`.
+
+    A file of a `kind` may replace nothing but another of that kind.
+    """
+    target = Path(path).resolve()
+    if not os.path.isfile(target) or not target.stat().st_size:  # noqa: PTH113
+        return
+    cause = None
+    with suppress(OSError), target.open("rb") as file:
+        mark = re.match(rb"\W*format\W+botcade\.(\w+)", file.read(200))
+        found = mark and mark[1].decode()
+        if found != kind:
+            cause = f"is a saved {found}" if found else f"is not a saved {kind}"
+    if target.name.lower() in RUN_FILES and target.with_name(CHECKPOINT).exists():
+        cause = "belongs to a training run"
+    for given in inputs:
+        if isinstance(given, str | os.PathLike) and os.path.isfile(given):  # noqa: PTH113
+            cause = "is one of the inputs" if target.samefile(given) else cause
+    if cause:
+        raise InputError(f"{path}: {cause}, and would be lost; choose another name")
+
+
 @contextmanager
 def replacing(path: PathLike, *, durable: bool = True) -> Iterator[Path]:
     """Yield a temporary path that takes the place of `path` if the block succeeds."""
@@ -74,4 +101,4 @@ def clear_drafts(folder: Path) -> None:
 
 def write_text(path: PathLike, text: str) -> None:
     with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8", newline="\n")
+        draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")

@@ -16,12 +16,13 @@ from typing import Any, NamedTuple, TypeVar, cast
 import numba
 from numba.extending import register_jitable
 
-from botcade.core.cache import KernelCache, digest, source_stamp
+from botcade.core import internals
+from botcade.core.cache import digest, source_stamp
 from botcade.core.types import Kernel
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_options = functools.partial(internals.options, counts_references=False, error_model="numpy")
 
 
 class Origin(NamedTuple):
@@ -46,10 +47,10 @@ def origin(part: Any) -> Origin:
 
 
 def _compile(function: F, *, counts_references: bool = False, nogil: bool = True) -> F:
-    dispatcher = numba.njit(nogil=nogil, _nrt=counts_references, **_OPTIONS)(function)
+    dispatcher = numba.njit(**_options(nogil=nogil, counts_references=counts_references))(function)
     name, stamp = origin(function)
     if stamp is not None:
-        dispatcher._cache = KernelCache(name, stamp)
+        internals.keep_on_disk(dispatcher, name, stamp)
     return cast(F, dispatcher)
 
 
@@ -70,12 +71,12 @@ def holding_gil(function: F) -> F:
 
 def inline(function: F) -> F:
     """Compile a function into the kernels that call it. From Python it runs uncompiled."""
-    return cast(F, register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function))
+    return cast(F, register_jitable(**_options(forceinline=True))(function))
 
 
 def helper(function: F) -> F:
     """Like `inline`, but compiled once and called: for larger functions with several callers."""
-    return cast(F, register_jitable(_nrt=False, forceinline=False, **_OPTIONS)(function))
+    return cast(F, register_jitable(**_options(forceinline=False))(function))
 
 
 def template(compile_with: Callable[[Kernel], Kernel]) -> Callable[[F], F]:

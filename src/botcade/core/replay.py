@@ -6,18 +6,20 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import Field
 
-from botcade.core.bot import Bot, keep_action
+from botcade.core.batch import Batch
+from botcade.core.bot import Bot, Situation, keep_action
 from botcade.core.documents import Document
 from botcade.core.errors import InputError
 from botcade.core.game import Game
-from botcade.core.match import Match
 from botcade.core.types import Array
 
 
 class Replay(Document):
     FORMAT: ClassVar[str] = "replay"
+    VERSION: ClassVar[int] = 2
 
     game: str
+    fingerprint: str = ""  # of its rules, if its user can edit them
     settings: dict[str, Any]
     level: Any = None
     seed: Annotated[int, Field(ge=0, lt=2**64)]
@@ -29,6 +31,7 @@ class Replay(Document):
         tape = np.asarray(actions).reshape(len(actions), game.players * game.actions.width)
         return cls.model_construct(
             game=game.name,
+            fingerprint=game.fingerprints.get("rules", ""),
             settings=game.settings.model_dump(mode="json"),
             level=game.level,
             seed=int(seed),
@@ -37,6 +40,11 @@ class Replay(Document):
 
     def tape(self, game: Game, source: str = "the replay") -> Array:
         """The checked actions, as [step, player, :]."""
+        if self.fingerprint and self.fingerprint != game.fingerprints.get("rules"):
+            raise InputError(
+                f"{source}: the rules or actions in {game.name} have been edited since it was "
+                "recorded; undo the edit, or record it again"
+            )
         if not self.actions:
             raise InputError(f"{source}: holds no steps; record it again")
         numbers = game.players * game.actions.width
@@ -51,26 +59,26 @@ class Replay(Document):
         """A bot that makes these moves. Play it for `len(actions)` steps."""
         tape = self.tape(game, source)
 
-        def plan(match: Match) -> int:
-            match.episodes.actions[:] = tape[min(match.tick, len(tape) - 1)]
+        def plan(batch: Situation) -> int:
+            batch.episodes.actions[:] = tape[min(batch.tick, len(tape) - 1)]
             return 1
 
         return Bot(keep_action, 0, plan=plan)
 
-    def play(self, game: Game) -> Iterator[Match]:
-        """Yield the match at its start and after each step."""
-        match = game.start(self.bot(game), [self.seed])
-        yield match
-        while match.tick < len(self.actions) and not match.over:
-            match.advance()
-            yield match
+    def play(self, game: Game) -> Iterator[Batch]:
+        """Yield the batch at its start and after each step."""
+        batch = Batch(game, self.bot(game), [self.seed])
+        yield batch
+        while batch.tick < len(self.actions) and not batch.over:
+            batch.advance()
+            yield batch
 
 
 def record(game: Game, bot: Bot, seed: int, max_steps: int | None = None) -> Replay:
     """Play one episode and keep its actions."""
-    match = game.start(bot, [seed])
+    batch = Batch(game, bot, [seed])
     actions = []
-    while match.tick < (max_steps or game.max_steps) and not match.over:
-        match.advance()
-        actions.append(match.episodes.actions[0].copy())
+    while batch.tick < (max_steps or game.max_steps) and not batch.over:
+        batch.advance()
+        actions.append(batch.episodes.actions[0].copy())
     return Replay.of(game, seed, actions)

@@ -24,7 +24,7 @@ class Stream(enum.IntEnum):
     """Unrelated families of seeds, so that reported scores never come from training's seeds."""
 
     TRAINING = 1
-    EXAM = 2
+    VALIDATION = 2
     EVALUATION = 3
     LEARNER = 4
     BOTS = 5

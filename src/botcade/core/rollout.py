@@ -1,13 +1,17 @@
 """Play many episodes to their ends, on all workers, with results that depend on the seeds alone."""
 
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 
+from botcade.core.batch import Batch
 from botcade.core.bot import Bot
+from botcade.core.episodes import LOCKSTEP
+from botcade.core.errors import InputError
 from botcade.core.game import Game
-from botcade.core.match import LOCKSTEP
+from botcade.core.seats import observation_for
 from botcade.core.types import Array
 from botcade.core.workers import ALONE, Workers
 
@@ -19,73 +23,92 @@ STRETCH = 4_000_000
 
 @dataclass(frozen=True)
 class Outcome:
-    metrics: dict[str, Array]  # name -> [brain, episode]
+    metrics: dict[str, Array]  # name -> [lineup, episode]
     steps: int  # player-steps
+    returns: Array | None = None  # [lineup, episode, seat], if they were asked for
 
     def means(self) -> dict[str, float]:
         return {name: float(values.mean()) for name, values in self.metrics.items()}
 
 
 def _play(
-    game: Game, bot: Bot, seeds: Array, brains: Array | None, max_steps: int | None
-) -> tuple[dict[str, Array], int]:
-    match = game.start(bot, seeds, brains)
-    limit = max_steps or game.max_steps
-    while match.tick < limit and (playing := np.count_nonzero(~match.episodes.done)):
-        match.advance(min(limit - match.tick, max(256, STRETCH // int(playing * game.players))))
-    return match.metrics(), int(match.episodes.player_steps.sum())
+    game: Game, bot: Bot, cells: Array, seeds: Array, brains: Array | None, limit: int | None
+) -> tuple[Array, Outcome]:
+    batch, limit = Batch(game, bot, seeds, brains), limit or game.max_steps
+    run = batch.episodes
+    while batch.tick < limit and (playing := np.count_nonzero(~run.done)):
+        batch.advance(min(limit - batch.tick, max(256, STRETCH // int(playing * game.players))))
+    if not np.isfinite(run.returns).all():
+        raise InputError(f"{game.name} gave a reward that is NaN or infinite; check its step")
+    return cells, Outcome(batch.metrics(), int(run.player_steps.sum()), run.returns)
+
+
+def _by_level(game: Game, seeds: Array, first: int) -> Iterator[tuple[Game, Array]]:
+    """Levels, each with its episodes. One that is made for an episode is made when it is due."""
+    if game.levels:
+        for start in range(min(len(game.levels), len(seeds))):
+            yield game.for_episode(first + start, 0), np.arange(start, len(seeds), len(game.levels))
+        return
+    for episode in range(len(seeds)):
+        level = game.for_episode(first + episode, int(seeds[episode]))
+        if level is game:
+            yield game, np.arange(len(seeds))
+            return
+        yield level, np.array([episode])
 
 
 def rollout(
     game: Game,
     bot: Bot,
     seeds: Array,
+    lineups: Array | None = None,
     *,
-    each_brain: bool = False,
+    by_seat: bool = False,
     max_steps: int | None = None,
     first_episode: int = 0,
     workers: Workers = ALONE,
 ) -> Outcome:
-    """Play an episode for each seed: once, or with `each_brain` once for each of the bot's brains.
+    """Play an episode for each seed: once, or once with each of the `lineups`.
 
+    A lineup is one of the bot's brains for all seats, or a row with a brain for each seat.
     `first_episode` numbers the first seed's episode, for games whose episodes take levels in turn.
     """
     if bot.solitary or (not game.compiled and isinstance(workers.executor, ThreadPoolExecutor)):
         workers = ALONE
-    rows = bot.brains if each_brain else 1
-    by_level: dict[Game, list[int]] = {}
-    for episode, seed in enumerate(seeds.tolist()):
-        by_level.setdefault(game.for_episode(first_episode + episode, seed), []).append(episode)
-
+    shape = 1 if lineups is None else len(lineups), len(seeds)
     wanted = 1 if workers.count == 1 else workers.count * JOBS_PER_WORKER
-    fair_share = -(-rows * len(seeds) // wanted)
-    if rows * len(seeds) >= workers.count * LOCKSTEP:
+    fair_share = -(-shape[0] * shape[1] // wanted)
+    if shape[0] * shape[1] >= workers.count * LOCKSTEP:
         fair_share = max(fair_share, LOCKSTEP)
-    shares, jobs = [], []
-    for level, episodes in by_level.items():
-        cells = (np.arange(rows)[:, None] * len(seeds) + episodes).ravel()
-        size = min(fair_share, max(1, JOB_BYTES // _episode_bytes(level, bot)))
-        parts = len(cells) if bot.solitary else -(-len(cells) // size)
-        # Interleaved, as neighbours in a population tend to last equally long.
-        for share in (cells[part::parts] for part in range(parts)):
-            brains = share // len(seeds) if each_brain else None
-            shares.append(share)
-            jobs.append((level, bot, seeds[share % len(seeds)], brains, max_steps))
+
+    def jobs() -> Iterator[tuple[object, ...]]:
+        for level, episodes in _by_level(game, seeds, first_episode):
+            cells = (np.arange(shape[0])[:, None] * shape[1] + episodes).ravel()
+            parts = -(-len(cells) // min(fair_share, _most_episodes(level, bot)))
+            # Interleaved, as neighbours in a population tend to last equally long.
+            for share in (cells[part::parts] for part in range(parts)):
+                brains = None if lineups is None else lineups[share // shape[1]]
+                yield level, bot, share, seeds[share % shape[1]], brains, max_steps
 
     metrics: dict[str, Array] = {}
-    steps = 0
-    for share, (measured, played) in zip(shares, workers.map(_play, jobs), strict=True):
-        steps += played
-        for name, values in measured.items():
+    steps, returns = 0, np.zeros((*shape, game.players)) if by_seat else None
+    for cells, played in workers.map(_play, jobs()):
+        steps += played.steps
+        if returns is not None:
+            returns.reshape(-1, game.players)[cells] = played.returns
+        for name, values in played.metrics.items():
             if name not in metrics:
-                metrics[name] = np.zeros(
-                    (rows, len(seeds)), bool if values.dtype == bool else float
-                )
-            metrics[name].reshape(-1)[share] = values
-    return Outcome(metrics, steps)
+                metrics[name] = np.zeros(shape, bool if values.dtype == bool else float)
+            metrics[name].reshape(-1)[cells] = values
+    return Outcome(metrics, steps, returns)
 
 
-def _episode_bytes(game: Game, bot: Bot) -> int:
-    seen = 0 if bot.observation is None else game.observation(bot.observation).size
-    floats = game.players * (bot.memory_size + seen + game.actions.width + 4)
-    return game.state_size * game.state_dtype.itemsize + 8 * floats
+def _most_episodes(game: Game, bot: Bot) -> int:
+    """In one job."""
+    if bot.solitary or not game.compiled:
+        return 1 if bot.solitary else LOCKSTEP
+    sight = observation_for(game, bot)
+    floats = game.players * (
+        bot.memory_size + (sight.size if sight else 0) + game.actions.width + 4
+    )
+    return max(1, JOB_BYTES // (game.state_size * game.state_dtype.itemsize + 8 * floats))

@@ -49,23 +49,26 @@ def _lowered(values: Mapping[str, Any], source: PathLike) -> dict[str, Any]:
 
 
 def resolve_settings(
-    kind: type[Game], rules: PathLike | None = None, changes: Mapping[str, Any] | None = None
+    kind: type[Game],
+    presets: Mapping[str, Mapping[str, Any]],
+    rules: PathLike | None = None,
+    changes: Mapping[str, Any] | None = None,
 ) -> Settings:
     """`rules` is a preset's name, or a TOML file of settings that may name a `preset` to alter."""
-    preset, from_file, sources = next(iter(kind.presets)), {}, []
-    if rules is not None and str(rules).lower() in kind.presets:
+    preset, from_file, sources = next(iter(presets)), {}, []
+    if rules is not None and str(rules).lower() in presets:
         preset = str(rules).lower()
     elif rules is not None:
         if not Path(rules).suffix and not Path(rules).exists():
-            raise InputError(unknown(f"{kind.name} preset", str(rules), kind.presets))
+            raise InputError(unknown(f"{kind.name} preset", str(rules), presets))
         from_file = read_toml(rules)
         if not from_file:
             raise InputError(f"{rules}: holds no settings; write one a line, as in `key = 1`")
         preset = str(from_file.pop("preset", preset)).lower()
-        if preset not in kind.presets:
-            raise InputError(f"{rules}: {unknown('preset', preset, kind.presets)}")
+        if preset not in presets:
+            raise InputError(f"{rules}: {unknown('preset', preset, presets)}")
         sources.append(str(rules))
     if changes or not sources:
         sources.append(f"{kind.name} settings")
-    values = {**kind.presets[preset], **from_file, **_lowered(changes or {}, "--set")}
+    values = {**presets[preset], **from_file, **_lowered(changes or {}, "--set")}
     return validate(kind.settings_type, values, " with ".join(sources))

@@ -110,20 +110,36 @@ def _first_unfit(kind: int, bounds: Array, rows: Array) -> int:
 
 
 @inline
+def is_legal(legal: Any, move: float) -> bool:
+    """`legal` is a mask of moves, or None if all are."""
+    return True if legal is None else legal[int(move)]
+
+
+@inline
 def decode(
-    kind: int, bounds: Array, values: Array, first: int, count: int, centre: float, action: Array
+    kind: int,
+    bounds: Array,
+    values: Array,
+    first: int,
+    count: int,
+    centre: float,
+    legal: Any,
+    action: Array,
 ) -> None:
-    """Turn a network's `count` outputs, from values[first] on, into an action.
+    """Turn a network's `count` outputs, from values[first] on, into a `legal` action.
 
     `kind` and `bounds` are from `Actions.compiled`. `centre` is the middle of the outputs' range:
     0 for -1 to 1, or 0.5 for 0 to 1.
     """
     if kind == CHOICE and count == 1:
         action[0] = bounds[0, 1] * (values[first] > centre)
+        if not is_legal(legal, action[0]):
+            action[0] = bounds[0, 1] - action[0]
     elif kind == CHOICE:
         best = 0
         for index in range(1, count):
-            if values[first + index] > values[first + best]:
+            better = values[first + index] > values[first + best] or not is_legal(legal, best)
+            if better and is_legal(legal, index):
                 best = index
         action[0] = best
     elif kind == BUTTONS:

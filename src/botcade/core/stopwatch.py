@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from numba.core import event
+from botcade.core.internals import time_compiling
 
 
 @dataclass
@@ -17,7 +17,7 @@ class Lap:
 def stopwatch() -> Iterator[Lap]:
     """Sets `seconds` when the block ends, leaving out time spent compiling or loading kernels."""
     lap = Lap()
-    with event.install_listener("numba:compiler_lock", event.TimingListener()) as compiling:
+    with time_compiling() as compiling:
         start = time.perf_counter()
         yield lap
         lap.seconds = time.perf_counter() - start

@@ -27,6 +27,7 @@ class Verdict:
     remark: str = field(default="", repr=False)  # that sentence
     # Filled in by `botcade.check`:
     game: Game | None = field(default=None, repr=False)
+    write_report: Callable[[list["Verdict"], Path], None] | None = field(default=None, repr=False)
     level: str | None = None
     swept: dict[str, Any] = field(default_factory=dict)  # the settings that a sweep varied
 
@@ -50,12 +51,12 @@ class Verdict:
 
     def _repr_html_(self) -> str | None:
         """In a notebook, a verdict shows itself as its game's report."""
-        if self.game is None:
+        if self.game is None or self.write_report is None:
             return None
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "verdict.html")
             try:
-                self.game.write_check_report([self], path)
+                self.write_report([self], path)
             except InputError:  # The game has no report.
                 return None
             return framed(path.read_text(encoding="utf-8"))

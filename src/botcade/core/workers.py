@@ -1,15 +1,18 @@
 """Where jobs run: on this thread, on a pool of threads, or on any `Executor`."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from botcade.core.errors import whole_number
 
 R = TypeVar("R")
+QUEUED = 256  # jobs for each worker, so that one slow job does not starve the others
 
 
 @dataclass(frozen=True)
@@ -20,16 +23,22 @@ class Workers:
     count: int = 1
 
     def map(self, function: Callable[..., R], jobs: Iterable[tuple[Any, ...]]) -> Iterator[R]:
-        """`function(*job)` for each job, in order."""
-        jobs = list(jobs)
-        if self.executor is None or len(jobs) == 1:
-            yield from (function(*job) for job in jobs)
+        """`function(*job)` for each job, in order. Jobs are made only as room comes for them."""
+        jobs = iter(jobs)
+        firsts = list(islice(jobs, 2))
+        if self.executor is None or len(firsts) == 1:
+            yield from (function(*job) for job in chain(firsts, jobs))
             return
-        futures = [self.executor.submit(function, *job) for job in jobs]
+        pending: deque[Future[R]] = deque()
         try:
-            yield from (future.result() for future in futures)
+            for job in chain(firsts, jobs):
+                pending.append(self.executor.submit(function, *job))
+                if len(pending) > QUEUED * self.count:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
         finally:
-            for future in futures:
+            for future in pending:
                 future.cancel()
 
 

@@ -13,11 +13,11 @@ from gymnasium.utils import RecordConstructorArgs
 
 from botcade.core.errors import InputError
 from botcade.core.jit import holding_gil, template
-from botcade.core.settings import resolve_settings
 from botcade.core.types import Array, Kernel
 from botcade.games.flappy import rules
-from botcade.games.flappy.game import Flappy
+from botcade.games.flappy.entry import FlappyEntry
 from botcade.games.flappy.motion import SUBPIXELS
+from botcade.games.flappy.settings import PRESETS, FlappySettings
 from botcade.games.flappy.shield import STEPPED_IN, guard_one
 
 Env = gymnasium.Env[Any, Any]
@@ -29,8 +29,8 @@ Y = 9
 
 
 @functools.cache
-def _package_game(gap: int) -> Flappy:
-    return Flappy(resolve_settings(Flappy, "gymnasium", {"gap": gap}))  # type: ignore[arg-type]
+def _package_game(gap: int) -> FlappyEntry:
+    return FlappyEntry(FlappySettings(**PRESETS["gymnasium"] | {"gap": gap}))
 
 
 @holding_gil
@@ -86,7 +86,7 @@ class _FlappyWrapper(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArg
     def __init__(self, env: Env, **arguments: Any) -> None:
         RecordConstructorArgs.__init__(self, **arguments)
         super().__init__(env)
-        ours = isinstance(getattr(env.unwrapped, "game", None), Flappy)
+        ours = isinstance(getattr(env.unwrapped, "game", None), FlappyEntry)
         self._inner = env if isinstance(env, _FlappyWrapper) else None
         self._twin = None if ours or self._inner else _Twin(env)
         self._source: Any = self._inner._source if self._inner else self._twin or env.unwrapped
@@ -94,10 +94,10 @@ class _FlappyWrapper(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArg
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        seen, info = self.env.reset(seed=seed, options=options)
+        obs, info = self.env.reset(seed=seed, options=options)
         if self._twin:
-            self._twin.begin(seen)
-        return seen, info
+            self._twin.begin(obs)
+        return obs, info
 
     def step(self, action: Any) -> Step:
         outcome = self.env.step(action)
@@ -147,8 +147,8 @@ class FlappyShield(_FlappyWrapper):
 
 @template(holding_gil)
 def _observer(observe: Kernel) -> Kernel:
-    def observe_one(game: rules.Rules, state: Array, seen: Array) -> None:
-        observe(game, state, seen, seen)
+    def observe_one(game: rules.Rules, state: Array, obs: Array) -> None:
+        observe(game, state, obs, obs)
 
     return observe_one
 
@@ -162,17 +162,17 @@ class FlappyObservation(_FlappyWrapper):
         self._observe, self._size = _observer(sight.observe), sight.size
         self.observation_space = gymnasium.spaces.Box(-np.inf, np.inf, (sight.size,), np.float64)
 
-    def _seen(self) -> Array:
-        seen = np.empty((1, self._size))
-        self._observe(self._source.game.plain_rules, self._source.state, seen)
-        return seen[0]
+    def _obs(self) -> Array:
+        obs = np.empty((1, self._size))
+        self._observe(self._source.game.plain_rules, self._source.state, obs)
+        return obs[0]
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         _, info = super().reset(seed=seed, options=options)
-        return self._seen(), info
+        return self._obs(), info
 
     def step(self, action: Any) -> Step:
         _, reward, terminated, truncated, info = super().step(action)
-        return self._seen(), reward, terminated, truncated, info
+        return self._obs(), reward, terminated, truncated, info

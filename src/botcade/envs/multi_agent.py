@@ -9,6 +9,7 @@ from botcade.core.errors import InputError, import_extra
 from botcade.envs.single import GameEnv
 
 _pettingzoo: Any = import_extra("pettingzoo", "pettingzoo")
+MOST_LIVES = 1000  # for each seat, in one episode
 
 
 class GameParallelEnv(_pettingzoo.ParallelEnv):
@@ -23,9 +24,8 @@ class GameParallelEnv(_pettingzoo.ParallelEnv):
             raise InputError("agents see features; for pictures use render_mode='rgb_array'")
         self.metadata = env.metadata | {"name": f"botcade_{env.game.name}_v0"}
         self.render_mode = env.render_mode
-        self.possible_agents = [
-            f"player_{number}" for number in range(env.game.players + env.game.births)
-        ]
+        lives = min(MOST_LIVES, env.setup.limit(env.game) // 2 + 1) if env.game.respawns else 1
+        self.possible_agents = [f"player_{number}" for number in range(env.game.players * lives)]
         self.agents: list[str] = []
         self._places: dict[str, int] = {}
         self._observation_space = env.setup.feature_space(())
@@ -43,11 +43,11 @@ class GameParallelEnv(_pettingzoo.ParallelEnv):
     def reset(
         self, seed: int | None = None, options: Any = None
     ) -> tuple[dict[str, Any], dict[str, Any]]:
-        seen, _ = self._env.reset(seed=seed)
+        obs, _ = self._env.reset(seed=seed)
         self._named = players = self._env.game.players
         self.agents = self.possible_agents[:players]
         self._places = dict(zip(self.agents, range(players), strict=True))
-        return dict(zip(self.agents, seen.reshape(players, -1), strict=True)), {
+        return dict(zip(self.agents, obs.reshape(players, -1), strict=True)), {
             agent: {} for agent in self.agents
         }
 
@@ -63,10 +63,11 @@ class GameParallelEnv(_pettingzoo.ParallelEnv):
             raise space.refusal(actions[self.agents[0]])
         rows = np.tile(np.array(space.bounds).mean(axis=1).round(), (players, 1))
         rows[list(places.values())] = given
-        seen, _, over, cut_off, _ = env.step(rows.reshape(env.action_space.shape or ()))
+        obs, _, over, cut_off, _ = env.step(rows.reshape(env.action_space.shape or ()))
 
         alive, rewards = (
-            array[0].tolist() for array in (env.slots.arrays.alive, env.slots.arrays.rewards)
+            array[0].tolist()
+            for array in (env.stepper.episodes.alive, env.stepper.episodes.rewards)
         )
         taken = set(places.values())
         born = [place for place in range(players) if alive[place] and place not in taken]
@@ -79,9 +80,9 @@ class GameParallelEnv(_pettingzoo.ParallelEnv):
         self._places = (
             {} if over or cut_off else {agent: at for agent, at in places.items() if alive[at]}
         )
-        self.agents, seen = list(self._places), seen.reshape(players, -1)
+        self.agents, obs = list(self._places), obs.reshape(players, -1)
         return (
-            {agent: seen[at] for agent, at in places.items()},
+            {agent: obs[at] for agent, at in places.items()},
             {agent: rewards[at] if at in taken else 0.0 for agent, at in places.items()},
             {agent: over or not alive[at] for agent, at in places.items()},
             dict.fromkeys(places, cut_off),

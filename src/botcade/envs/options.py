@@ -8,6 +8,7 @@ from gymnasium import spaces
 from botcade.api.registry import GameSpec, make_game
 from botcade.core.errors import InputError, unknown, whole_number
 from botcade.core.game import Game
+from botcade.games.entry import Entry
 
 PIXELS = "pixels"
 RENDER_MODES = ["human", "rgb_array"]
@@ -15,18 +16,22 @@ _LARGEST = float(np.finfo(np.float32).max)
 
 
 class Setup:
-    """`observation` names one of the game's sets, or "pixels". The rest is for `make_game`."""
+    """`observation` names one of the game's sets, or "pixels". The rest is for `make_game`.
+
+    `time_limit` acts as Gymnasium's wrapper does: it can shorten an episode, but not lengthen it.
+    """
 
     def __init__(
         self,
-        game: GameSpec | Game,
+        game: GameSpec | Entry,
         observation: str | None = None,
         render_mode: str | None = None,
         max_steps: int | None = None,
         pixel_size: tuple[int, int] | None = None,
+        time_limit: int | None = None,
         **game_options: Any,
     ) -> None:
-        self.game = game if isinstance(game, Game) else make_game(game, **game_options)
+        self.game = game if isinstance(game, Entry) else make_game(game, **game_options)
         if not self.game.compiled:
             raise InputError(f"{self.game.name} is an environment already; use gymnasium.make")
         if render_mode not in (None, *RENDER_MODES):
@@ -37,12 +42,13 @@ class Setup:
         self.pixels, self.render_mode = observation == PIXELS, render_mode
         self.observation = names[0] if observation is None or self.pixels else observation
         self.max_steps = max_steps and whole_number("max_steps", max_steps, 1, 2**62)
+        self._time_limit = whole_number("max_episode_steps", time_limit or 2**62, 1, 2**62)
         self.pixel_size = pixel_size and tuple(
             whole_number("pixel_size", side, 1, 4096) for side in pixel_size
         )
 
     def limit(self, level: Game) -> int:
-        return self.max_steps or level.max_steps
+        return min(self.max_steps or level.max_steps, self._time_limit)
 
     def feature_space(self, players: tuple[int, ...]) -> spaces.Box:
         """`players` is () for one player's space, or (count,) for all of them at once."""

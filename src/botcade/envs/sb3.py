@@ -27,17 +27,17 @@ class GameVecEnv(_vec_env.VecEnv):
         super().__init__(num_envs, self.env.single_observation_space, self.env.single_action_space)
 
     def reset(self) -> Array:
-        seen, infos = self.env.reset(seed=self._seeds)
+        obs, infos = self.env.reset(seed=self._seeds)
         self.reset_infos = _one_by_one(infos, self.num_envs)
         self._reset_seeds()
         self._reset_options()
-        return seen
+        return obs
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
-        seen, rewards, terminated, truncated, together = self.env.step(self._actions)
+        obs, rewards, terminated, truncated, together = self.env.step(self._actions)
         infos, ended = _one_by_one(together, self.num_envs), terminated | truncated
         if ended.any():
             finals = _one_by_one(together["final_info"], self.num_envs)
@@ -45,7 +45,7 @@ class GameVecEnv(_vec_env.VecEnv):
                 self.reset_infos[at], infos[at] = infos[at], finals[at]
                 infos[at]["terminal_observation"] = together["final_obs"][at]
                 infos[at]["TimeLimit.truncated"] = not terminated[at]
-        return seen, rewards.astype(np.float32), ended, infos
+        return obs, rewards.astype(np.float32), ended, infos
 
     def get_images(self) -> Any:
         return self.env.render() or [None] * self.num_envs

@@ -8,10 +8,10 @@ import gymnasium
 import numpy as np
 
 from botcade.core.errors import InputError
-from botcade.core.game import Game
 from botcade.core.types import Array
 from botcade.envs.options import RENDER_MODES, Setup
-from botcade.envs.slots import KEEP, Slots, next_episode
+from botcade.envs.stepping import KEEP, Stepper, next_episode
+from botcade.games.entry import Entry
 
 if TYPE_CHECKING:
     from botcade.envs.camera import Camera
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 class SavedState:
     """A moment of an environment, from `get_state`."""
 
-    game: Game
-    arrays: tuple[Array, ...]
+    game: Entry
+    arrays: list[Array]
     running: bool
 
 
@@ -36,7 +36,6 @@ class GameEnv(gymnasium.Env[Any, Any]):
     metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 60}  # noqa: RUF012
 
     def __init__(self, game: Any, **options: Any) -> None:
-        self._made_with = game, options
         self.setup = setup = Setup(game, **options)
         self.render_mode = setup.render_mode
         self.action_space = setup.action_space(setup.players)
@@ -49,15 +48,16 @@ class GameEnv(gymnasium.Env[Any, Any]):
         self._seeded = self._running = False
         self._use(setup.game)
 
-    def _use(self, game: Game) -> None:
+    def _use(self, game: Entry, stepper: Stepper | None = None) -> None:
         """Play on this level from now on."""
-        self.game = game
-        self.slots = slots = Slots(game, self.setup.observation, 1, self.setup.limit(game), KEEP)
-        self.state: Array = slots.states[0]
-        self._slot = slots.arrays.slots[0]
-        self._out = out = slots.new_results()
-        self._seen = out.seen[0] if self.setup.players else out.seen[0, 0]
-        self._action = slots.arrays.actions.reshape(self.action_space.shape or ())
+        setup, self.game = self.setup, game
+        self.stepper = stepper = stepper or Stepper(
+            game, setup.observation, 1, setup.limit(game), KEEP
+        )
+        self.state: Array = stepper.states[0]
+        self._out = out = stepper.new_results()
+        self._obs = out.obs[0] if setup.players else out.obs[0, 0]
+        self._action = stepper.episodes.actions.reshape(self.action_space.shape or ())
 
     @cached_property
     def _camera(self) -> "Camera":
@@ -69,7 +69,7 @@ class GameEnv(gymnasium.Env[Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
-        slot = self._slot.copy()
+        slot = self.stepper.slots[0].copy()
         if seed is not None or not self._seeded:
             slot["seed"] = self.np_random.integers(2**63) if seed is None else seed % 2**64
             slot["episodes"] = 0
@@ -77,8 +77,8 @@ class GameEnv(gymnasium.Env[Any, Any]):
         level = self.setup.game.for_episode(*next_episode(slot))
         if level is not self.game:
             self._use(level)
-        self.slots.arrays.slots[0] = slot
-        self.slots.step(self._out, False)
+        self.stepper.slots[0] = slot
+        self.stepper.step(self._out, False)
         return self._report()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -90,25 +90,23 @@ class GameEnv(gymnasium.Env[Any, Any]):
             self._action[...] = action
         except (TypeError, ValueError):
             raise self.game.actions.refusal(action) from None
-        if (unfit := self.slots.step(self._out, True)) >= 0:
-            self.slots.refuse(unfit)
-        out = self._out
+        out = self.stepper.step(self._out, True)
         terminated, truncated = out.terminated.item(), out.truncated.item()
         self._running = not (terminated or truncated)
-        seen, info = self._report()
-        return seen, out.rewards.item(), terminated, truncated, info
+        obs, info = self._report()
+        return obs, out.rewards.item(), terminated, truncated, info
 
     def _report(self) -> tuple[Any, dict[str, Any]]:
-        info = self.game.info(self.slots.states)
+        info = self.game.info(self.stepper.states)
         for name in info:
             info[name] = info[name].item()
         if self.render_mode == "human":
             self.render()
         if self.setup.pixels:
             return self._camera.picture(
-                self.game, self.state, self._slot["steps"], self.setup.pixel_size
+                self.game, self.state, self.stepper.episodes.steps[0], self.setup.pixel_size
             ), info
-        return self._seen.copy(), info
+        return self._obs.copy(), info
 
     def render(self) -> Any:
         if self.render_mode is None:
@@ -116,15 +114,13 @@ class GameEnv(gymnasium.Env[Any, Any]):
         if not self._seeded:
             raise gymnasium.error.ResetNeeded("call reset() before render()")
         draw = self._camera.show if self.render_mode == "human" else self._camera.picture
-        return draw(self.game, self.state, self._slot["steps"])
+        return draw(self.game, self.state, self.stepper.episodes.steps[0])
 
     def get_state(self) -> SavedState:
         """All that decides what happens next, later episodes included."""
         if not self._seeded:
             raise gymnasium.error.ResetNeeded("call reset() before get_state()")
-        return SavedState(
-            self.game, tuple(array.copy() for array in self.slots.arrays), self._running
-        )
+        return SavedState(self.game, self.stepper.save(), self._running)
 
     def set_state(self, saved: SavedState) -> Any:
         """Go back to a moment of this environment or one like it. Returns its observation."""
@@ -136,21 +132,18 @@ class GameEnv(gymnasium.Env[Any, Any]):
             raise InputError("set_state takes what get_state gave, for the same game and settings")
         if saved.game is not self.game:
             self._use(saved.game)
-        for array, values in zip(self.slots.arrays, saved.arrays, strict=True):
-            array[...] = values
+        self.stepper.load(saved.arrays)
         self._seeded, self._running = True, saved.running
-        self.slots.step(self._out, False)
+        self.stepper.step(self._out, False)
         return self._report()[0]
 
     def close(self) -> None:
         if "_camera" in vars(self):
             self._camera.close()
 
-    def __getstate__(self) -> tuple[Any, ...]:
-        return self._made_with, self.spec, self.get_state() if self._seeded else None
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_camera"}
 
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        (game, options), self.spec, saved = state
-        GameEnv.__init__(self, game, **options)
-        if saved is not None:
-            self.set_state(saved)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._use(self.game, self.stepper)  # Views of its arrays were copied apart from them.

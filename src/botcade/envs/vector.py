@@ -12,7 +12,7 @@ from botcade.core.errors import InputError, whole_number
 from botcade.core.types import Array
 from botcade.envs.options import Setup
 from botcade.envs.single import GameEnv
-from botcade.envs.slots import NEXT_STEP, SAME_STEP, Results, Slots
+from botcade.envs.stepping import NEXT_STEP, SAME_STEP, Results, Stepper
 
 if TYPE_CHECKING:
     from botcade.envs.camera import Camera
@@ -37,7 +37,7 @@ def vector_env(
         raise InputError(
             f"autoreset_mode must be one of {[mode.value for mode in AutoresetMode]}"
         ) from None
-    options["max_steps"] = max_episode_steps or options.get("max_steps")
+    options["time_limit"] = None if max_episode_steps == -1 else max_episode_steps
     setup = Setup(game, **options)
     one_level = setup.game.for_episode(0, 0) is setup.game
     if one_level and not setup.pixels and setup.render_mode != "human" and mode in _MODES:
@@ -58,10 +58,9 @@ class GameVectorEnv(VectorEnv):
         self.single_action_space = setup.action_space(setup.players)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        self._slots = Slots(
+        self._stepper = Stepper(
             self.game, setup.observation, num_envs, setup.limit(self.game), _MODES[mode]
         )
-        self._actions = self._slots.arrays.actions.reshape(self.action_space.shape or ())
         self._everyone = np.ones(num_envs, bool)
         self._seeded = False
 
@@ -75,7 +74,7 @@ class GameVectorEnv(VectorEnv):
         self, *, seed: Any = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         """Environment i gets `seed` + i, or `seed[i]`. `options` may hold a `reset_mask`."""
-        count, slots = self.num_envs, self._slots.arrays.slots
+        count, slots = self.num_envs, self._stepper.slots
         mask = np.array((options or {}).get("reset_mask", np.ones(count, bool)))
         seeds = (
             seed
@@ -95,27 +94,30 @@ class GameVectorEnv(VectorEnv):
         slots["seed"][given], slots["episodes"][given] = np.array(chosen, np.uint64), 0
         waiting = slots["due"] * ~mask  # these go on to their automatic reset at the next step
         slots["due"], self._seeded = mask, True
-        out = self._slots.run(acting=False)
+        out = self._stepper.step(self._stepper.new_results(), False)
         slots["due"] = waiting
-        return self._observations(out.seen), self._infos(self._slots.states, mask)
+        return self._observations(out.obs), self._infos(self._stepper.states, mask)
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         if not self._seeded:
             raise gymnasium.error.ResetNeeded("call reset() before step()")
+        stepper = self._stepper
         try:
-            self._actions[...] = np.asarray(actions).reshape(self._actions.shape)
+            stepper.episodes.actions[...] = np.asarray(actions).reshape(
+                stepper.episodes.actions.shape
+            )
         except (TypeError, ValueError):
             raise InputError(
-                f"actions must be numbers in the shape {self._actions.shape}"
+                f"actions must be numbers in the shape {self.action_space.shape}"
             ) from None
-        out = self._slots.run(acting=True)
-        infos = self._infos(self._slots.states)
-        if len(out.last_seen):
+        out = stepper.step(stepper.new_results(), True)
+        infos = self._infos(self._stepper.states)
+        if out.last_obs is not None:
             infos |= self._endings(out)
-        return self._observations(out.seen), out.rewards, out.terminated, out.truncated, infos
+        return self._observations(out.obs), out.rewards, out.terminated, out.truncated, infos
 
-    def _observations(self, seen: Array) -> Array:
-        return seen if self.setup.players else seen[:, 0]
+    def _observations(self, obs: Array) -> Array:
+        return obs if self.setup.players else obs[:, 0]
 
     def _infos(self, states: Array, mask: Array | None = None) -> dict[str, Any]:
         infos = {}
@@ -129,9 +131,9 @@ class GameVectorEnv(VectorEnv):
         ended = out.terminated | out.truncated
         if not ended.any():
             return {}
-        last_seen, final = self._observations(out.last_seen), np.empty(self.num_envs, object)
+        last_obs, final = self._observations(out.last_obs), np.empty(self.num_envs, object)
         for at in np.flatnonzero(ended).tolist():
-            final[at] = last_seen[at]
+            final[at] = last_obs[at]
         with np.errstate(all="ignore"):  # the states of episodes that go on are blank here
             infos = {"final_obs": final, "final_info": self._infos(out.last_states, ended)}
         return infos | {"_final_obs": ended, "_final_info": ended.copy()}
@@ -139,26 +141,27 @@ class GameVectorEnv(VectorEnv):
     def render(self) -> Any:
         if self.render_mode is None or not self._seeded:
             return None
-        episodes = zip(self._slots.states, self._slots.arrays.slots["steps"], strict=True)
+        episodes = zip(self._stepper.states, self._stepper.episodes.steps, strict=True)
         return tuple(self._camera.picture(self.game, state, tick) for state, tick in episodes)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_camera"}
 
     def get_state(self) -> tuple[Any, ...]:
         return (
             self.game.name,
             self.game.settings,
             self.game.level,
-            [array.copy() for array in self._slots.arrays],
+            self._stepper.save(),
         )
 
     def set_state(self, saved: tuple[Any, ...]) -> Array:
         """Go back to what `get_state` gave. Returns the observations."""
-        ours = self._slots.arrays
         if (
             saved[:3] != (self.game.name, self.game.settings, self.game.level)
             or len(saved[3][0]) != self.num_envs
         ):
             raise InputError("set_state takes what get_state gave, for the same game and number")
-        for array, values in zip(ours, saved[3], strict=True):
-            array[...] = values
+        self._stepper.load(saved[3])
         self._seeded = True
         return self.reset(options={"reset_mask": np.zeros(self.num_envs, bool)})[0]

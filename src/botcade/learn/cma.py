@@ -8,16 +8,18 @@ from pydantic import Field
 from threadpoolctl import ThreadpoolController
 
 from botcade.core.bot import Bot
+from botcade.core.errors import InputError
 from botcade.core.types import Array
 from botcade.learn.breeding import draw
 from botcade.learn.policy import LARGEST
+from botcade.learn.stages import Setup, Stage
 from botcade.learn.tuner import Sigma, Tuner, TunerOptions
 
 # With more parameters than this only the covariance's diagonal is learned (Ros and Hansen, 2008).
 FULL_COVARIANCE = 200
 SIGMA_FROM_NOTHING, SIGMA_FROM_START = 0.7, 0.2
 # What the library's optimisers change as they learn. It offers only pickles, which we never load.
-_LEARNED = ("_mean", "_sigma", "_C", "_B", "_D", "_p_sigma", "_pc", "_g", "_funhist_values")
+_LEARNED = ("_mean", "_sigma", "_C", "_D", "_p_sigma", "_pc", "_g", "_funhist_values")
 
 
 class CmaOptions(TunerOptions):
@@ -78,13 +80,22 @@ class CmaLearner(Tuner):
     def arrays(self) -> dict[str, Array]:
         state = vars(self._optimiser)
         # The library leaves its history of scores uninitialised until it has filled it.
-        learned = {name: np.nan_to_num(np.array(state[name])) for name in _LEARNED if name in state}
+        names = _LEARNED + ("_B",) * isinstance(self._optimiser, cmaes.CMA)
+        if missing := set(names) - state.keys():
+            raise InputError(
+                f"this version of cmaes cannot be checkpointed: it lacks {min(missing)}"
+            )
+        learned = {name: np.nan_to_num(np.array(state[name])) for name in names}
         return super().arrays() | learned | {"samples": self._samples}
 
     def take(self, arrays: dict[str, Array]) -> None:
         super().take(arrays)
         self._samples = arrays["samples"]
-        for name in arrays.keys() & _LEARNED:
+        for name in arrays.keys() - {"vectors", "samples"}:
             setattr(
                 self._optimiser, name, arrays[name] if arrays[name].ndim else arrays[name].item()
             )
+
+
+def stages(setup: Setup) -> list[Stage]:
+    return setup.one_stage(CmaLearner(*setup.learner_arguments, setup.network))

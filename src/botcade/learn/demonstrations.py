@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from botcade.core.errors import InputError
-from botcade.core.game import Game
+from botcade.core.game import Game, NotARule
 from botcade.core.replay import Replay
 from botcade.core.types import Array
 
 
 class Demonstration(NamedTuple):
-    seen: Array  # [step, feature], before the step
+    obs: Array  # [step, feature], before the step
     actions: Array  # [step, :]
 
 
@@ -29,8 +29,10 @@ def demonstration(game: Game, replay: Replay, observation: str, source: str) -> 
     if replay.game != game.name:
         raise InputError(f"{source}: is a recording of {replay.game}, not of {game.name}")
     settings = game.settings_type.from_saved(replay.settings, source)
-    for name, ours in game.settings:
-        if name not in game.training.incidental and (theirs := getattr(settings, name)) != ours:
+    for name in game.settings_type.model_fields:
+        ours = getattr(game.settings, name)
+        is_rule = NotARule not in type(settings).model_fields[name].metadata
+        if is_rule and (theirs := getattr(settings, name)) != ours:
             raise InputError(
                 f"{source}: was recorded with other rules: {name} = {theirs}, but this run has "
                 f"{name} = {ours}; record it again, or train with the same --rules and --set"
@@ -39,23 +41,23 @@ def demonstration(game: Game, replay: Replay, observation: str, source: str) -> 
         level = type(game)(settings, replay.level)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
-    actions, seen = replay.tape(level, source)[:, 0], []
-    for match in replay.play(level):
-        seen.append(match.observe(observation)[0, 0])
-    if match.tick < len(actions):
+    actions, obs = replay.tape(level, source)[:, 0], []
+    for batch in replay.play(level):
+        obs.append(batch.observe(observation)[0, 0])
+    if batch.tick < len(actions):
         raise InputError(
-            f"{source}: its episode ends at step {match.tick:,} of {len(actions):,}, so it was "
+            f"{source}: its episode ends at step {batch.tick:,} of {len(actions):,}, so it was "
             "recorded with other rules or has been edited; record it again"
         )
     # In an endless game, play that has not yet failed is as whole as it can be.
-    unfailed = level.succeeded(match.metrics())
-    if not (match.over or match.tick >= level.max_steps or (unfailed is not None and unfailed[0])):
+    unfailed = level.succeeded(batch.metrics())
+    if not (batch.over or batch.tick >= level.max_steps or (unfailed is not None and unfailed[0])):
         raise InputError(
-            f"{source}: is cut short: it stops after {match.tick:,} step(s), before its episode "
+            f"{source}: is cut short: it stops after {batch.tick:,} step(s), before its episode "
             "ends; leave it out, or record it again to the end"
         )
-    return Demonstration(np.array(seen[:-1]), actions)
+    return Demonstration(np.array(obs[:-1]), actions)
 
 
-def pooled(demonstrations: Sequence[Demonstration]) -> Demonstration:
+def pooled(demonstrations: Sequence[tuple[Array, Array]]) -> Demonstration:
     return Demonstration(*map(np.concatenate, zip(*demonstrations, strict=True)))

@@ -5,22 +5,19 @@ from itertools import pairwise
 from typing import Annotated, Any, Self
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from pydantic import BeforeValidator, Field
 
-from botcade.core.bot import Bot, Diagram, Interface, Turn
+from botcade.core.bot import Bot, Diagram, Interface
 from botcade.core.documents import Model, validate
+from botcade.core.episodes import Turn
 from botcade.core.errors import InputError
 from botcade.core.jit import inline, template
-from botcade.core.spaces import CONTINUOUS, decode
+from botcade.core.layers import forward_pass, layers_of, parameter_count
+from botcade.core.spaces import CONTINUOUS, decode, is_legal
 from botcade.core.types import Array, Kernel
-from botcade.learn import lanes
 from botcade.learn.policy import Policy
 
 MAX_PARAMETERS = 2_000_000
-BLOCK = 64  # neurons summed at once: about as many as vector registers hold
-HELD = 16  # neurons: a layer no larger stays in registers for the next
-SPARSE_FROM = 24  # inputs; from here on, finding the zeros costs less than multiplying by them
 
 Layers = Annotated[
     tuple[Annotated[int, Field(ge=1, le=1024)], ...],
@@ -32,17 +29,6 @@ Layers = Annotated[
 class DenseShape(Model):
     hidden: Layers = (10,)
     every: Annotated[int, Field(ge=1, le=10_000)] = 1  # steps from one decision to the next
-
-
-def _parameters(sizes: Sequence[int]) -> int:
-    return sum((inputs + 1) * units for inputs, units in pairwise(sizes))
-
-
-def layers_of(sizes: Sequence[int], vector: Array) -> list[Array]:
-    """Views of each layer's weights[input, neuron], with the biases as their last row."""
-    ends = np.cumsum([(inputs + 1) * units for inputs, units in pairwise(sizes)])
-    parts = zip(np.split(vector, ends[:-1]), sizes[1:], strict=True)
-    return [part.reshape(-1, units) for part, units in parts]
 
 
 def layout(sizes: Sequence[int]) -> tuple[Array, Array]:
@@ -57,63 +43,6 @@ def layout(sizes: Sequence[int]) -> tuple[Array, Array]:
 
 
 @template(inline)
-def _block(inputs: int, units: int, width: int, sparse: bool, held: bool, squash: bool) -> Kernel:
-    """Computes `width` of a layer's `units`, from the one whose first weight is at `first`.
-
-    If its inputs are `held`, they are all still in the lanes `fed`, and need not be read back.
-    """
-
-    def block(weights: Array, first: int, values: Array, source: int, target: int, fed: Any) -> Any:
-        total = lanes.load(weights, first + inputs * units, width)
-        if sparse:
-            # A bit for each input that is not zero: a test for each would be mispredicted.
-            for base in range(0, inputs, 64):
-                present = np.uint64(0)
-                for bit in range(min(64, inputs - base)):
-                    present |= np.uint64(values[source + base + bit] != 0.0) << np.uint64(bit)
-                while present:
-                    index = base + np.int64(trailing_zeros(present))
-                    present &= present - np.uint64(1)
-                    row = lanes.load(weights, first + index * units, width)
-                    total = lanes.multiply_add(values[np.uint64(source + index)], row, total)
-        else:
-            for at in range(inputs):
-                row = lanes.load(weights, first + at * units, width)
-                value = lanes.lane(fed, at) if held else values[source + at]
-                total = lanes.multiply_add(value, row, total)
-        total = lanes.tanh(total) if squash else total
-        lanes.store(values, target, total)
-        return total
-
-    return block
-
-
-@inline
-def _no_layers(weights: Array, values: Array) -> None:
-    pass
-
-
-@template(inline)
-def forward_pass(sizes: tuple[int, ...], squash: bool) -> Kernel:
-    """Fills `values`, which begins with the inputs, with each layer's neurons in turn."""
-    earlier = forward_pass(sizes[:-1], True) if len(sizes) > 2 else _no_layers
-    inputs, units = sizes[-2:]
-    first = _parameters(sizes[:-1])
-    source, width = sum(sizes[:-2]), min(units, BLOCK)
-    sparse, held = len(sizes) == 2 and inputs >= SPARSE_FROM, len(sizes) > 2 and inputs <= HELD
-    block = _block(inputs, units, width, sparse, held, squash)
-
-    def forward(weights: Array, values: Array) -> Any:
-        fed = earlier(weights, values)
-        for start in range(0, units, width):
-            unit = min(start, units - width)  # the last block may overlap the one before
-            made = block(weights, first + unit, values, source, source + inputs + unit, fed)
-        return made
-
-    return forward
-
-
-@template(inline)
 def _actor(sizes: tuple[int, ...], kind: int, every: int) -> Kernel:
     # Choices and buttons need only the outputs' order and sign, which tanh would not change.
     forward = forward_pass(sizes, kind == CONTINUOUS)
@@ -122,20 +51,20 @@ def _actor(sizes: tuple[int, ...], kind: int, every: int) -> Kernel:
     def act(params: Any, brain: int, memory: Array, turn: Turn, action: Array) -> None:
         vectors, bounds = params
         if every > 1:
-            if memory[countdown] > 0.0:
+            if memory[countdown] > 0.0 and is_legal(turn.legal, action[0]):
                 memory[countdown] -= 1.0
                 return
             memory[countdown] = every - 1
         for index in range(inputs):
-            memory[index] = turn.seen[index]
+            memory[index] = turn.obs[index]
         forward(vectors[brain], memory)
-        decode(kind, bounds, memory, countdown - outputs, outputs, 0.0, action)
+        decode(kind, bounds, memory, countdown - outputs, outputs, 0.0, turn.legal, action)
 
     return act
 
 
 class DenseNetwork(Policy):
-    """Its vector holds each layer in turn: the weights as [input, neuron], then the biases."""
+    """Its vector is laid out as `core.layers` says."""
 
     kind = "dense"
     Shape = DenseShape
@@ -143,7 +72,7 @@ class DenseNetwork(Policy):
     def __init__(self, interface: Interface, shape: Any, source: str) -> None:
         super().__init__(interface, shape, source)
         self.sizes = (len(interface.features), *shape.hidden, interface.actions.outputs)
-        if _parameters(self.sizes) > MAX_PARAMETERS:
+        if parameter_count(self.sizes) > MAX_PARAMETERS:
             raise InputError(
                 f"{source}: hidden = {list(shape.hidden)} needs more than the limit of "
                 f"{MAX_PARAMETERS:,} parameters"
@@ -168,7 +97,7 @@ class DenseNetwork(Policy):
         layers = layers_of(self.sizes, vector)
         return [layer[:-1] for layer in layers], [layer[-1] for layer in layers]
 
-    def flock(self, vectors: Array, **extras: Any) -> Bot:
+    def population(self, vectors: Array, **extras: Any) -> Bot:
         kind, bounds = self.interface.actions.compiled()
         params = (vectors, bounds)
         act, observation = _actor(self.sizes, kind, self.shape.every), self.interface.observation

@@ -1,19 +1,34 @@
-"""Fitting a dense network to examples, by Adam (Kingma and Ba, 2015).
+"""Supervised learning: fitting a dense network to examples, by Adam (Kingma and Ba, 2015).
 
-An example gives each output a signed stake: which side of zero it should be on, and how much that
+An example gives each output a signed weight: which side of zero it should be on, and how much that
 matters. scikit-learn's networks can weigh only whole examples, so they cannot be used here.
 """
 
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import Annotated, Any, NamedTuple
+
 import numpy as np
+from pydantic import Field
 from threadpoolctl import threadpool_limits
 
+from botcade.core.errors import InputError
+from botcade.core.layers import batched_forward_pass, layers_of
 from botcade.core.spaces import Actions
 from botcade.core.types import Array
-from botcade.learn.dense import DenseNetwork, layers_of
+from botcade.learn.breeding import draw
+from botcade.learn.dense import DenseNetwork
+from botcade.learn.tuner import Tuner, TunerOptions
 
-BATCH = 256
+MINIBATCH, FEWEST_UPDATES = 256, 100
 MOMENTUM, SMOOTHING = 0.9, 0.99
 LEAST_SPREAD = 0.15  # of an input, so that one that hardly varies is not blown up
+LAST_RATE = 0.1  # of the first, at the end of a stage
+
+
+class Examples(NamedTuple):
+    obs: Array  # [example, feature]
+    targets: Array  # [example, output]: signed weights
 
 
 def signs(space: Actions, actions: Array) -> Array:
@@ -23,38 +38,37 @@ def signs(space: Actions, actions: Array) -> Array:
     return np.where(actions, 1, -1).astype(np.float32)
 
 
+def by_layer(sizes: Sequence[int], neurons: Array) -> list[Array]:
+    """Views of neurons[example, :] for the inputs, and then for each layer."""
+    return [neurons[:, start:end] for start, end in pairwise(accumulate(sizes, initial=0))]
+
+
 def backpropagate(layers: list[Array], values: list[Array], error: Array) -> list[Array]:
     """Each layer's gradient, from the values[example, :] fed to each and the outputs' `error`."""
-    slopes: list[Array] = []
+    gradients: list[Array] = []
     for layer, fed in zip(reversed(layers), reversed(values), strict=True):
-        slopes.insert(0, np.vstack([fed.T @ error, error.sum(0)]))
+        gradients.insert(0, np.vstack([fed.T @ error, error.sum(0)]))
         if fed is not values[0]:
             error = error @ layer[:-1].T * (1 - fed * fed)
-    return slopes
+    return gradients
 
 
-def gradient(network: DenseNetwork, vector: Array, seen: Array, stakes: Array) -> Array:
-    """Of the logistic loss, with each output of each example weighed by its stake."""
-    layers, values = layers_of(network.sizes, vector), [seen]
-    for layer in layers[:-1]:
-        values.append(np.tanh(values[-1] @ layer[:-1] + layer[-1]))
-    leaning = np.tanh(0.5 * (values[-1] @ layers[-1][:-1] + layers[-1][-1]))
-    error = (np.abs(stakes) * leaning - stakes) / (2 * len(seen))
-    return np.concatenate(backpropagate(layers, values, error), axis=None)
+def loss_gradient(sizes: tuple[int, ...], vector: Array, obs: Array, targets: Array) -> Array:
+    """Of the logistic loss, with each output of each example weighed by its target."""
+    neurons = np.empty((len(obs), sum(sizes)), np.float32)
+    *values, outputs = by_layer(sizes, neurons)
+    values[0][:] = obs
+    batched_forward_pass(sizes)(vector, neurons)
+    error = (np.abs(targets) * np.tanh(0.5 * outputs) - targets) / (2 * len(obs))
+    return np.concatenate(backpropagate(layers_of(sizes, vector), values, error), axis=None)
 
 
 def fit(
-    network: DenseNetwork,
-    start: Array,
-    seen: Array,
-    stakes: Array,
-    batches: int,
-    rate: float,
-    seed: int,
+    network: DenseNetwork, start: Array, examples: Examples, updates: int, rate: float, seed: int
 ) -> Array:
-    """The vector after `batches` steps from `start`, on seen[example, :] and stakes[example, :]."""
-    chance, vector = np.random.default_rng(seed), start.copy()
-    sample = seen[chance.integers(len(seen), size=16 * BATCH)].astype(np.float32)
+    """The vector after `updates` steps from `start`."""
+    (obs, targets), chance, vector = examples, np.random.default_rng(seed), start.copy()
+    sample = obs[chance.integers(len(obs), size=16 * MINIBATCH)].astype(np.float32)
     centre, spread = sample.mean(0), np.maximum(sample.std(0), LEAST_SPREAD)
     first, bias = (part[0] for part in network.unpack(vector))  # views of `vector`
     mean, square = np.zeros_like(vector), np.zeros_like(vector)
@@ -63,13 +77,59 @@ def fit(
         # It learns from standardised inputs, which the first layer takes back in afterwards.
         bias += centre @ first
         first *= spread[:, None]
-        for step in range(1, batches + 1):
-            rows = chance.integers(len(seen), size=BATCH)
-            slope = gradient(network, vector, (seen[rows] - centre) / spread, stakes[rows])
-            mean += (1 - MOMENTUM) * (slope - mean)
-            square += (1 - SMOOTHING) * (slope * slope - square)
-            pace = rate * (1 - (step - 1) / batches) * (1 - SMOOTHING**step) ** 0.5
+        for step in range(1, updates + 1):
+            rows = chance.integers(len(obs), size=MINIBATCH)
+            inputs = (obs[rows] - centre) / spread
+            gradient = loss_gradient(network.sizes, vector, inputs, targets[rows])
+            mean += (1 - MOMENTUM) * (gradient - mean)
+            square += (1 - SMOOTHING) * (gradient * gradient - square)
+            pace = rate * (1 - (step - 1) / updates) * (1 - SMOOTHING**step) ** 0.5
             vector -= pace * mean / (np.sqrt(square) + 1e-8)
         first /= spread[:, None]
         bias -= centre @ first
     return vector
+
+
+class FittingOptions(TunerOptions):
+    memory: Annotated[int, Field(ge=1, le=2_000_000)] = 100_000  # the latest examples are kept
+    passes: Annotated[float, Field(gt=0, le=1000)] = 16  # how often an example is learned from
+    rate: Annotated[float, Field(gt=0, le=1)] = 0.002  # Adam's
+
+
+class SupervisedLearner(Tuner):
+    """One dense network, which is fitted again to all that it remembers with each `Examples`."""
+
+    Options = FittingOptions
+    policy: DenseNetwork
+
+    def begin(self) -> None:
+        if not isinstance(self.policy, DenseNetwork):
+            raise InputError(f"{self.source}: this method needs an observation for dense networks")
+        self.vectors = self.blank_vectors(1)
+        draw(self.policy.spread, self.vectors, self.generator())
+        self.vectors[0] = self.vectors[0] if self.start is None else self.start
+        self._kept = self._blank_examples(0)
+
+    def _blank_examples(self, count: int) -> Examples:
+        inputs, *_, outputs = self.policy.sizes
+        return Examples(np.zeros((count, inputs), np.float16), np.zeros((count, outputs), "f4"))
+
+    def learn(self, experience: Examples, progress: float) -> None:
+        options, pairs = self.options, zip(self._kept, experience, strict=True)
+        joined = (np.concatenate(pair, dtype=pair[0].dtype) for pair in pairs)
+        self._kept = Examples(*(column[-options.memory :] for column in joined))
+        updates = max(FEWEST_UPDATES, int(options.passes * len(experience.obs) / MINIBATCH))
+        rate, seed = options.rate * (1 - (1 - LAST_RATE) * progress), int(self.generator()[0])
+        self.vectors[0] = fit(self.policy, self.vectors[0], self._kept, updates, rate, seed)
+
+    def arrays(self) -> dict[str, Array]:
+        return {"network": self.vectors} | self._kept._asdict()
+
+    def restore(self, values: Any, arrays: dict[str, Array], source: str) -> None:
+        # Of all that is saved, only the number of examples does not follow from the options.
+        count = np.size(arrays.get("targets", ())) // self.policy.sizes[-1]
+        self._kept = self._blank_examples(min(count, self.options.memory))
+        super().restore(values, arrays, source)
+
+    def take(self, arrays: dict[str, Array]) -> None:
+        self.vectors, self._kept = arrays["network"], Examples(arrays["obs"], arrays["targets"])

@@ -10,6 +10,7 @@ from botcade.core import rng
 from botcade.core.jit import kernel
 from botcade.core.types import Array
 from botcade.learn.breeding import Breeding, BreedingOptions, breed, breeding_of, found
+from botcade.learn.stages import Setup, Stage
 from botcade.learn.tuner import Share, Tuner
 
 
@@ -46,3 +47,7 @@ class GeneticLearner(Tuner):
         )
         chosen = self.vectors[: max(1, parents)].copy()
         _breed_all(self._how, chosen, self.vectors[elite:], self.generator())
+
+
+def stages(setup: Setup) -> list[Stage]:
+    return setup.one_stage(GeneticLearner(*setup.learner_arguments, setup.network))

@@ -13,15 +13,15 @@ import numpy as np
 from pydantic import Field
 
 from botcade.core import rng
-from botcade.core.bot import Bot, Turn
+from botcade.core.bot import Bot
+from botcade.core.episodes import Turn
 from botcade.core.errors import InputError
 from botcade.core.jit import helper, inline, kernel, template
-from botcade.core.match import Match
 from botcade.core.types import Array, Kernel
 from botcade.learn.breeding import Breeding, BreedingOptions, breed, breeding_of, found
+from botcade.learn.evaluators import all_together
+from botcade.learn.stages import Setup, Stage
 from botcade.learn.tuner import Share, Sigma, Tuner
-
-FOREVER = 2**62
 
 
 class LiveOptions(BreedingOptions):
@@ -41,8 +41,7 @@ class Crowd(NamedTuple):
     merits: Array  # what the present life earned in earlier episodes
     parents: Array  # [place in the pool, :]
     scores: Array  # [place in the pool]
-    returns: Array  # the match's own sums of rewards
-    born_with: Array  # that sum when the present life began
+    born_with: Array  # the seat's sum of rewards when the present life began
     steps: Array  # of the present life, in this episode
     generator: Array
 
@@ -68,18 +67,18 @@ def _roulette(scores: Array, lowest: float, generator: Array) -> int:
 
 
 @helper
-def _give_birth(crowd: Crowd, player: int) -> None:
+def _give_birth(crowd: Crowd, player: int, earned: float) -> None:
     lowest = crowd.scores[_worst(crowd.scores)]
     mother = crowd.parents[_roulette(crowd.scores, lowest, crowd.generator)]
     father = crowd.parents[_roulette(crowd.scores, lowest, crowd.generator)]
     breed(crowd.how, mother, father, crowd.vectors[player], crowd.generator)
-    crowd.merits[player], crowd.born_with[player] = 0.0, crowd.returns[player]
+    crowd.merits[player], crowd.born_with[player] = 0.0, earned
     crowd.steps[player] = 0
 
 
 @helper
-def _bury(crowd: Crowd, player: int) -> None:
-    score = crowd.merits[player] + crowd.returns[player] - crowd.born_with[player]
+def _bury(crowd: Crowd, player: int, earned: float) -> None:
+    score = crowd.merits[player] + earned - crowd.born_with[player]
     worst = _worst(crowd.scores)
     if score > crowd.scores[worst]:
         crowd.scores[worst] = score
@@ -90,7 +89,7 @@ def _bury(crowd: Crowd, player: int) -> None:
 @kernel
 def _replace(crowd: Crowd, players: Array) -> None:
     for player in players:
-        _give_birth(crowd, player)
+        _give_birth(crowd, player, 0.0)
 
 
 @template(inline)
@@ -100,8 +99,8 @@ def _with_births(act: Kernel, born: int) -> Kernel:
     def live(params: Any, brain: int, memory: Array, turn: Turn, action: Array) -> None:
         own, crowd = params
         if memory[born] == 0.0 and crowd.steps[brain] > 0:
-            _bury(crowd, brain)
-            _give_birth(crowd, brain)
+            _bury(crowd, brain, turn.earned)
+            _give_birth(crowd, brain, turn.earned)
         memory[born] = 1.0
         crowd.steps[brain] += 1
         act(own, brain, memory, turn, action)
@@ -110,13 +109,15 @@ def _with_births(act: Kernel, born: int) -> Kernel:
 
 
 class LiveLearner(Tuner):
-    """A `LiveCrowd`: the bot from `ask` must play exactly one episode."""
+    """The bot from `ask` must play exactly one episode, with a seat for each of its brains."""
 
     Options = LiveOptions
 
+    def __init__(self, players: int, *arguments: Any) -> None:
+        self.players = players
+        super().__init__(*arguments)
+
     def begin(self) -> None:
-        if self.players < 2:
-            raise InputError("the live method needs a crowd, but this game has one player; use ga")
         self._how = breeding_of(self.policy, self.options)
         self.vectors = self.blank_vectors(self.players)
         found(self._how, self.start, self.vectors, self.generator())
@@ -125,31 +126,22 @@ class LiveLearner(Tuner):
     def _gather(self, vectors: Array, merits: Array, stream: rng.Stream) -> Crowd:
         """A crowd of copies, whose pool is its own best."""
         best = np.argsort(-merits, kind="stable")[: self.options.pool]
-        returns, born_with = np.zeros((2, self.players))
+        born_with = np.zeros(self.players)
         return Crowd(
-            self._how, vectors.copy(), merits.copy(), vectors[best], merits[best], returns,
-            born_with, np.zeros(self.players, np.int64), rng.seeds(self.generator()[0], stream, 1),
+            self._how, vectors.copy(), merits.copy(), vectors[best], merits[best], born_with,
+            np.zeros(self.players, np.int64), rng.seeds(self.generator()[0], stream, 1),
         )  # fmt: skip
 
     def ask(self) -> Bot:
         """Each bot works on its own copy of the crowd, so watching one changes nothing."""
         self._crowd = crowd = self._gather(self.vectors, self._merits, rng.Stream.BOTS)
-
-        def share_returns(match: Match) -> int:
-            match.episodes = match.episodes._replace(returns=crowd.returns[None])
-            return FOREVER
-
-        flock = self.policy.flock(crowd.vectors)
+        population = self.policy.population(crowd.vectors)
         return replace(
-            flock,
-            act=_with_births(flock.act, flock.memory_size),
-            params=(flock.params, crowd),
-            memory_size=flock.memory_size + 1,
-            plan=share_returns,
+            population,
+            act=_with_births(population.act, population.memory_size),
+            params=(population.params, crowd),
+            memory_size=population.memory_size + 1,
         )
-
-    def player_rewards(self) -> Array:
-        return self._crowd.returns
 
     def candidate(self, brain: int) -> Bot:
         """The pool's mean. Its members are close kin, and each owes its place partly to luck."""
@@ -158,7 +150,7 @@ class LiveLearner(Tuner):
     def tell(self, fitness: Array) -> None:
         self.generation += 1
         played = self._crowd
-        earned = played.returns - played.born_with
+        earned = fitness - played.born_with
         pace = earned / np.maximum(played.steps, 1)
         idlest = np.argsort(pace, kind="stable")[: math.ceil(self.options.retire * self.players)]
         crowd = self._gather(played.vectors, played.merits + earned, rng.Stream.LEARNER)
@@ -171,3 +163,11 @@ class LiveLearner(Tuner):
     def take(self, arrays: dict[str, Array]) -> None:
         super().take(arrays)
         self._merits = arrays["merits"]
+
+
+def stages(setup: Setup) -> list[Stage]:
+    game = setup.game
+    if game.players < 2:
+        raise InputError("the live method needs a crowd, but this game has one player; use ga")
+    learner = LiveLearner(game.players, *setup.learner_arguments, setup.network)
+    return setup.one_stage(learner, all_together(game))

@@ -1,20 +1,18 @@
 """The training methods and the kinds of saved bot, by name. Each is imported when first used."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
+from pathlib import Path
 from pkgutil import resolve_name
 
 from botcade.core.bot import Bot, BotFile
 from botcade.core.errors import InputError, unknown
-from botcade.learn.learner import Learner
+from botcade.core.files import BEST_BOT, PathLike
 
+# Each has `stages(setup)`.
 METHODS = {
-    "neat": "botcade.learn.neat:NeatLearner",
-    "ga": "botcade.learn.ga:GeneticLearner",
-    "cma": "botcade.learn.cma:CmaLearner",
-    "live": "botcade.learn.live:LiveLearner",
-    "mimic": "botcade.learn.mimic:MimicLearner",
-    "hybrid": "botcade.learn.hybrid:HybridLearner",
+    name: f"botcade.learn.{name}" for name in ("neat", "ga", "cma", "live", "mimic", "hybrid")
 }
+FROM_DEMONSTRATIONS = ("mimic", "hybrid")
 BOT_KINDS = {
     "neat": "botcade.neat.brain:load_bot",
     "dense": "botcade.learn.dense:DenseNetwork.load",
@@ -22,11 +20,18 @@ BOT_KINDS = {
 }
 
 
-def learner_type(method: str) -> Callable[..., Learner]:
-    if method not in METHODS:
+def check_method(method: str) -> str:
+    if method.lower() not in METHODS:
         raise InputError(unknown("method", method, METHODS))
-    return resolve_name(METHODS[method])
+    return method.lower()
 
 
-def bot_loader(kind: str) -> Callable[[BotFile, str], Bot] | None:
-    return resolve_name(BOT_KINDS[kind]) if kind in BOT_KINDS else None
+def revive(saved: BotFile, source: str, kinds: Mapping[str, str] = BOT_KINDS) -> Bot:
+    if saved.kind not in kinds:
+        raise InputError(f"{source}: unknown kind of bot {saved.kind!r}; upgrade botcade")
+    return resolve_name(kinds[saved.kind])(saved, source)
+
+
+def load_bot(path: PathLike, kinds: Mapping[str, str] = BOT_KINDS) -> Bot:
+    file = Path(path) / BEST_BOT if Path(path).is_dir() else Path(path)
+    return revive(BotFile.load(file), str(file), kinds)

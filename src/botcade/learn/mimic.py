@@ -1,19 +1,22 @@
 """The mimic: Naive Bayes, from an observation's binned numbers to the action demonstrated."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from botcade.core.bot import Bot, BotFile, Interface, Turn
+from botcade.core.bot import Bot, BotFile, Interface, random_bot
 from botcade.core.documents import Model, validate
+from botcade.core.episodes import Turn
 from botcade.core.errors import InputError
-from botcade.core.game import Game
 from botcade.core.jit import inline
+from botcade.core.spaces import is_legal
 from botcade.core.types import Array
-from botcade.core.workers import Workers
 from botcade.learn.demonstrations import Demonstration, pooled
+from botcade.learn.evaluators import Round
+from botcade.learn.learner import Learner
+from botcade.learn.stages import Setup, Stage
 
 
 class MimicOptions(Model):
@@ -57,13 +60,14 @@ def _act(params: Any, brain: int, memory: Array, turn: Turn, action: Array) -> N
         memory[move] = priors[move]
     for feature in range(len(firsts)):
         row = firsts[feature]
-        while turn.seen[feature] > ceilings[row]:
+        while turn.obs[feature] > ceilings[row]:
             row += 1
         for move in range(len(moves)):
             memory[move] += likelihoods[row, move]
     best = 0
     for move in range(len(moves)):
-        if memory[move] > memory[best]:
+        better = memory[move] > memory[best] or not is_legal(turn.legal, moves[best, 0])
+        if better and is_legal(turn.legal, moves[move, 0]):
             best = move
     for index in range(len(action)):
         action[index] = moves[best, index]
@@ -93,14 +97,14 @@ def _edges(values: Array, bins: int) -> Array:
     return np.unique(np.quantile(others, np.arange(1, bins) / (bins - 1)))
 
 
-def fit_bayes(seen: Array, actions: Array, options: MimicOptions) -> Bayes:
+def fit_bayes(obs: Array, actions: Array, options: MimicOptions) -> Bayes:
     from sklearn.naive_bayes import CategoricalNB
 
     _, labels, counts = np.unique(actions, axis=0, return_inverse=True, return_counts=True)
     usual = counts[labels.ravel()] >= options.rarest * counts.max()
-    seen, (moves, labels) = seen[usual], np.unique(actions[usual], axis=0, return_inverse=True)
-    edges = [_edges(values, options.bins) for values in seen.T]
-    binned = np.array([np.searchsorted(*pair) for pair in zip(edges, seen.T, strict=True)]).T
+    obs, (moves, labels) = obs[usual], np.unique(actions[usual], axis=0, return_inverse=True)
+    edges = [_edges(values, options.bins) for values in obs.T]
+    binned = np.array([np.searchsorted(*pair) for pair in zip(edges, obs.T, strict=True)]).T
     sizes = np.array([len(each) + 1 for each in edges])
     model = CategoricalNB(alpha=options.smoothing, min_categories=sizes).fit(binned, labels.ravel())
     return Bayes(
@@ -111,26 +115,22 @@ def fit_bayes(seen: Array, actions: Array, options: MimicOptions) -> Bayes:
     )
 
 
-class MimicLearner:
-    """It has one candidate, which follows from the demonstrations alone."""
+class MimicLearner(Learner):
+    """Its one candidate follows from the last demonstrations that it was handed."""
 
     def __init__(
         self, interface: Interface, options: Mapping[str, Any], seed: int, source: str
     ) -> None:
         self._interface, self._options = interface, validate(MimicOptions, dict(options), source)
+        self._bot = random_bot(interface.actions)
 
-    def prepare(self, game: Game, demonstrations: Sequence[Demonstration]) -> int:
+    def learn(self, experience: Sequence[tuple[Array, Array]], progress: float) -> None:
         options, samples = self._options, []
-        for seen, actions in demonstrations:
+        for obs, actions in experience:
             steps = sampled(actions, options.sample_every, options.min_gap)
-            samples.append(Demonstration(seen[steps], actions[steps]))
+            samples.append(Demonstration(obs[steps], actions[steps]))
         brain = fit_bayes(*pooled(samples), options).model_dump()
         self._bot = load_bot(BotFile.of("bayes", self._interface, brain), "the mimic")
-        self._unpaid = sum(len(actions) for _, actions in demonstrations)
-        return 1
-
-    def study(self, game: Game, workers: Workers) -> int:
-        return self._unpaid
 
     def ask(self) -> Bot:
         return self._bot
@@ -138,15 +138,17 @@ class MimicLearner:
     def candidate(self, brain: int) -> Bot:
         return self._bot
 
-    def tell(self, fitness: Array) -> None:
-        self._unpaid = 0
-
-    def species(self) -> Mapping[int, int]:
-        return {}
-
     def snapshot(self) -> tuple[dict[str, Any], dict[str, Array]]:
-        return {"studied": not self._unpaid}, {}
+        return {}, {}
 
     def restore(self, values: Any, arrays: dict[str, Array], source: str) -> None:
-        if values.get("studied"):
-            self._unpaid = 0
+        """There is nothing to restore, as it is handed the demonstrations in every generation."""
+
+
+def stages(setup: Setup) -> list[Stage]:
+    learner, shown = MimicLearner(*setup.learner_arguments), setup.demonstrations
+
+    def demonstrations(learner: Learner, now: Round) -> Iterator[tuple[Any, int]]:
+        yield shown, 0 if now.generation else sum(len(actions) for _, actions in shown)
+
+    return [Stage(1, lambda _: learner, setup.evaluator, demonstrations)]

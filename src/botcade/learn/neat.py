@@ -7,8 +7,10 @@ from botcade.core.bot import Bot, BotFile, Interface
 from botcade.core.documents import validate
 from botcade.core.errors import InputError, unknown
 from botcade.core.types import Array
+from botcade.learn.learner import Learner
+from botcade.learn.stages import Setup, Stage
 from botcade.neat.activations import NEVER_NEGATIVE
-from botcade.neat.brain import Brain, flock, load_bot
+from botcade.neat.brain import Brain, bot_of, load_bot
 from botcade.neat.engine.evolution import Evolution
 from botcade.neat.engine.genes import genes_of
 from botcade.neat.engine.networks import compile_networks
@@ -22,7 +24,7 @@ FOR_GAMES = {
 }  # fmt: skip
 
 
-class NeatLearner:
+class NeatLearner(Learner):
     """`options` are the keys of a neat-python config, from all its sections."""
 
     def __init__(
@@ -56,7 +58,7 @@ class NeatLearner:
 
     def ask(self) -> Bot:
         networks = compile_networks(self._evolution.pool, **self._shape)
-        return flock(networks, self._interface, self._centre)
+        return bot_of(networks, self._interface, self._centre)
 
     def candidate(self, brain: int) -> Bot:
         genes, functions = genes_of(self._evolution.pool, brain), self._evolution.functions
@@ -67,14 +69,18 @@ class NeatLearner:
 
     def tell(self, fitness: Array) -> None:
         self._evolution.advance(fitness)
-        if not self._evolution.niches:
+        if not self._evolution.species:
             self._evolution.restart()
 
     def species(self) -> Mapping[int, int]:
-        return {niche.key: niche.size for niche in self._evolution.niches}
+        return {stats.key: stats.size for stats in self._evolution.species}
 
     def snapshot(self) -> tuple[dict[str, Any], dict[str, Array]]:
         return self._evolution.snapshot()
 
     def restore(self, values: Any, arrays: dict[str, Array], source: str) -> None:
         self._evolution.restore(values, arrays, source)
+
+
+def stages(setup: Setup) -> list[Stage]:
+    return setup.one_stage(NeatLearner(*setup.learner_arguments))

@@ -29,8 +29,8 @@ def joined(*models: type[Model]) -> Any:
 class Policy:
     """A family of bots, each given by one float32 vector.
 
-    A subclass sets `neurons` and `spread` in `__init__`, and writes `flock`. It is saved as a bot
-    of its `kind`, whose brain is its `Shape`'s keys and `parameters`.
+    A subclass sets `neurons` and `spread` in `__init__`, and writes `population`. It is saved as a
+    bot of its `kind`, whose brain is its `Shape`'s keys and `parameters`.
     """
 
     kind: ClassVar[str]
@@ -46,7 +46,7 @@ class Policy:
     def size(self) -> int:
         return len(self.spread)
 
-    def flock(self, vectors: Array, **extras: Any) -> Bot:
+    def population(self, vectors: Array, **extras: Any) -> Bot:
         """A bot with a brain for each of vectors[brain, :], which it shares and does not copy."""
         raise NotImplementedError
 
@@ -70,14 +70,14 @@ class Policy:
         brain = self.shape.model_dump(mode="json", include=set(self.Shape.model_fields))
         brain["parameters"] = vector.tolist()
         saved = BotFile.of(self.kind, self.interface, brain)
-        return self.flock(vector[None], saved=saved, diagram=self.diagram(vector))
+        return self.population(vector[None], saved=saved, diagram=self.diagram(vector))
 
     @classmethod
     def load(cls, saved: BotFile, source: str) -> Bot:
         brain = validate(joined(cls.Shape, _Stored), saved.brain, source)
         policy = cls(saved.interface, brain, source)
         vector = policy.checked(brain.parameters, source)
-        return policy.flock(vector[None], saved=saved, diagram=policy.diagram(vector))
+        return policy.population(vector[None], saved=saved, diagram=policy.diagram(vector))
 
 
 def saved_arrays(

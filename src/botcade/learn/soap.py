@@ -20,16 +20,16 @@ class Soap:
         self._products = [np.zeros((size, size), like.dtype) for size in like.shape]
         self._axes = [np.eye(size, dtype=like.dtype) for size in like.shape]
 
-    def direction(self, slope: Array) -> Array:
+    def direction(self, gradient: Array) -> Array:
         """The step to take up this gradient, at a rate of 1."""
-        for product, side in zip(self._products, (slope, slope.T), strict=True):
+        for product, side in zip(self._products, (gradient, gradient.T), strict=True):
             product += (1 - AXES_SMOOTHING) * (side @ side.T - product)
         if self._steps % NEW_AXES_EVERY == 0:
             self._turn_axes()
         self._steps += 1
         rows, columns = self._axes
-        self._mean += (1 - MOMENTUM) * (slope - self._mean)
-        self._square += (1 - SMOOTHING) * ((rows.T @ slope @ columns) ** 2 - self._square)
+        self._mean += (1 - MOMENTUM) * (gradient - self._mean)
+        self._square += (1 - SMOOTHING) * ((rows.T @ gradient @ columns) ** 2 - self._square)
         spread = np.sqrt(self._square / (1 - SMOOTHING**self._steps)) + 1e-8
         return rows @ (rows.T @ self._mean @ columns / spread) @ columns.T
 

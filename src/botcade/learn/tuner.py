@@ -12,6 +12,7 @@ from botcade.core.documents import Model, validate
 from botcade.core.errors import InputError
 from botcade.core.types import Array
 from botcade.learn.dense import DenseNetwork
+from botcade.learn.learner import Learner
 from botcade.learn.policy import Parameters, Policy, joined, saved_arrays
 
 MAX_NUMBERS = 200_000_000  # in all of a generation's vectors
@@ -27,11 +28,10 @@ class _Counted(Model):
     generation: Annotated[int, Field(ge=0, le=2**40)]
 
 
-class Tuner:
+class Tuner(Learner):
     """A learner whose candidates are the rows of `vectors`.
 
-    `options` holds the keys of its own `Options` and of the policy's `Shape`. `players` is how
-    many play in one of the game's episodes.
+    `options` holds the keys of its own `Options` and of the policy's `Shape`.
     """
 
     Options: ClassVar[type[TunerOptions]]
@@ -44,11 +44,10 @@ class Tuner:
         seed: int,
         source: str,
         policy: type[Policy] = DenseNetwork,
-        players: int = 1,
     ) -> None:
         self.options = validate(joined(self.Options, policy.Shape), dict(options), source)
         self.policy = policy(interface, self.options, source)
-        self.seed, self.source, self.players, self.generation = seed, source, players, 0
+        self.seed, self.source, self.generation = seed, source, 0
         start = self.options.start
         self.start = None if start is None else self.policy.checked(start, f"{source}: start")
         self.begin()
@@ -70,16 +69,13 @@ class Tuner:
         return rng.seeds(self.seed, rng.Stream.LEARNER, 1, self.generation)
 
     def ask(self) -> Bot:
-        return self.policy.flock(self.vectors)
+        return self.policy.population(self.vectors)
 
     def candidate(self, brain: int) -> Bot:
         return self.policy.bot(self.vectors[brain])
 
     def tell(self, fitness: Array) -> None:
-        raise NotImplementedError
-
-    def species(self) -> Mapping[int, int]:
-        return {}
+        self.generation += 1
 
     def arrays(self) -> dict[str, Array]:
         """All that has been learned, for `snapshot`."""

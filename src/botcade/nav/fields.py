@@ -3,23 +3,34 @@
 import math
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from botcade.core.errors import whole_number
 from botcade.core.types import Array
-from botcade.nav import steering
+from botcade.nav import descent
 from botcade.nav.checks import distance
 from botcade.nav.flood import Threat
 from botcade.nav.graph import Metric
-from botcade.nav.search import Workspace
-
-if TYPE_CHECKING:
-    from botcade.nav.space import Space
+from botcade.nav.search import Atlas, Workspace
 
 MAX_STEPS = 1 << 20
+
+
+class Searchable(Protocol):
+    """What a field uses of its grid or terrain."""
+
+    atlas: Atlas
+    revision: int
+    true_metric: Metric
+
+    def checked_cells(self, name: str, cells: Any, /) -> tuple[Array, bool]: ...
+    def checked_goals(self, name: str, goals: Any, /) -> Array: ...
+    def public(self, cells: Array, /) -> Array: ...
+    def reading(self) -> AbstractContextManager[Workspace]: ...
+    def dead_ends(self) -> Array: ...
 
 
 class Flight(NamedTuple):
@@ -38,7 +49,12 @@ class Field:
     """
 
     def __init__(
-        self, space: "Space", target: Any, within: float, limit: float | None, flight: Flight | None
+        self,
+        space: Searchable,
+        target: Any,
+        within: float,
+        limit: float | None,
+        flight: Flight | None,
     ) -> None:
         self._space = space
         self._within = within
@@ -62,7 +78,7 @@ class Field:
         points, single = self._space.checked_cells("mob", cells)
         found = np.empty(len(points))
         with self._filled():
-            steering.read_values(self._space.atlas.graph, self._distances, points, found)
+            descent.read_values(self._space.atlas.graph, self._distances, points, found)
         return float(found[0]) if single else found
 
     def next_cells(self, cells: Any) -> Array:
@@ -76,7 +92,7 @@ class Field:
         walks[:, 0] = points
         with self._filled():
             graph = self._space.atlas.graph
-            steering.walk_down(graph, self._mobs_metric(), self._values, self._threat, walks)
+            descent.walk_down(graph, self._mobs_metric(), self._values, self._threat, walks)
         return self._space.public(walks[0] if single else walks)
 
     def _mobs_metric(self) -> Metric:
@@ -98,12 +114,12 @@ class Field:
         if len(self._distances) != len(graph.cells):
             self._distances = np.empty(len(graph.cells))
             self._values = np.empty(len(graph.cells)) if flight else self._distances
-        steering.fill_distances(
+        descent.fill_distances(
             space.atlas, space.true_metric, work, self._distances, self._targets,
             self._within, self._limit, flight is None,
         )  # fmt: skip
         if flight:
             self._threat = Threat(self._distances, flight.berth)
-            steering.fill_refuges(
+            descent.fill_refuges(
                 graph, self._mobs_metric(), work, self._values, self._threat, space.dead_ends()
             )

@@ -9,8 +9,8 @@ as a node is in one bucket at most, the queue cannot overflow.
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
+from botcade.core.internals import leading_zeros, trailing_zeros
 from botcade.core.jit import helper, inline
 from botcade.core.types import Array
 from botcade.nav.graph import NOWHERE, unsigned

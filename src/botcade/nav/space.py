@@ -12,6 +12,7 @@ import numpy as np
 from botcade.core.errors import InputError, whole_number
 from botcade.core.types import Array
 from botcade.nav import checks, landmarks
+from botcade.nav.descent import mark_dead_ends
 from botcade.nav.fields import Field, Flight
 from botcade.nav.frontier import new_frontier
 from botcade.nav.graph import (
@@ -25,7 +26,6 @@ from botcade.nav.graph import (
 )
 from botcade.nav.search import Atlas, Workspace, find_route, new_workspace
 from botcade.nav.smoothing import straighten
-from botcade.nav.steering import mark_dead_ends
 
 MAX_LANDMARKS = 32
 # A landmark takes a search of the whole graph, and a second if ways differ by direction. Past this

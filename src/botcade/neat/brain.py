@@ -5,8 +5,9 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field
 
-from botcade.core.bot import Bot, BotFile, Diagram, Interface, Turn
+from botcade.core.bot import Bot, BotFile, Diagram, Interface
 from botcade.core.documents import Model, validate
+from botcade.core.episodes import Turn
 from botcade.core.errors import InputError
 from botcade.core.jit import inline, template
 from botcade.core.spaces import CONTINUOUS, decode
@@ -121,14 +122,14 @@ def _actor(inputs: int, outputs: int, kind: int, recurrent: bool, centre: float)
     def act(params: Any, brain: int, memory: Array, turn: Turn, action: Array) -> None:
         networks, bounds = params
         for index in range(inputs):
-            memory[index] = turn.seen[index]
+            memory[index] = turn.obs[index]
         propagate(networks, brain, memory, recurrent, skip)
-        decode(kind, bounds, memory, inputs, outputs, centre, action)
+        decode(kind, bounds, memory, inputs, outputs, centre, turn.legal, action)
 
     return act
 
 
-def flock(networks: Networks, interface: Interface, centre: float, **extras: Any) -> Bot:
+def bot_of(networks: Networks, interface: Interface, centre: float, **extras: Any) -> Bot:
     """A bot with a brain for each network."""
     kind, bounds = interface.actions.compiled()
     act = _actor(networks.inputs, networks.outputs, kind, networks.delay > 0, centre)
@@ -158,4 +159,4 @@ def load_bot(saved: BotFile, source: str) -> Bot:
                 raise InputError(f"{source}: node {node.key} has the unknown {known.kind} {name!r}")
     pool = brain.pool(functions, source)
     networks = compile_networks(pool, brain.inputs, brain.outputs, brain.recurrent)
-    return flock(networks, saved.interface, brain.centre, saved=saved, diagram=diagram(networks))
+    return bot_of(networks, saved.interface, brain.centre, saved=saved, diagram=diagram(networks))

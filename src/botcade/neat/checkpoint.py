@@ -73,7 +73,7 @@ class Checkpointer(BaseReporter):
         owner: Population = species_set.owner
         owner.take_changes()
         values, arrays = owner.evolution.snapshot()
-        marks = [np.nan if genome.fitness is None else genome.fitness for genome in owner.genomes]
+        scores = [np.nan if genome.fitness is None else genome.fitness for genome in owner.genomes]
         activations, aggregations = owner.evolution.functions
         best = owner.best_genome
         PopulationFile.model_construct(
@@ -87,7 +87,7 @@ class Checkpointer(BaseReporter):
             },
             random_state=random.getstate(),
             task=owner.task,
-        ).save_with_arrays(filename, arrays | {"fitness": np.hstack(marks, dtype=np.float64)})
+        ).save_with_arrays(filename, arrays | {"fitness": np.hstack(scores, dtype=np.float64)})
 
     @staticmethod
     def restore_checkpoint(filename: PathLike, new_config: Config | None = None) -> Population:
@@ -109,8 +109,8 @@ class Checkpointer(BaseReporter):
                 arrays["nodes"][kind] = code[arrays["nodes"][kind]]
             population.evolution.restore(saved.evolution, arrays, str(path))
             population.follow_engine()
-            for genome, mark in zip(population.genomes, arrays["fitness"].tolist(), strict=True):
-                genome.fitness = None if mark != mark else mark
+            for genome, score in zip(population.genomes, arrays["fitness"].tolist(), strict=True):
+                genome.fitness = None if score != score else score
             population.inherited = arrays["fitness"].astype(float)
             population.task = population.restored_task = saved.task
             random.setstate(saved.random_state)

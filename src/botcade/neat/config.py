@@ -6,54 +6,15 @@ from operator import itemgetter
 from typing import Any
 
 from botcade.core.documents import validate
-from botcade.core.errors import InputError, unknown
-from botcade.core.files import PathLike
+from botcade.core.errors import InputError
+from botcade.core.files import PathLike, check_target
 from botcade.neat.config_file import read_config, write_config
-from botcade.neat.engine.evolution import Functions, built_in_functions
-from botcade.neat.functions import Function
+from botcade.neat.genome import DefaultGenome
+from botcade.neat.genome_config import DefaultGenomeConfig, Section
+from botcade.neat.reproduction import DefaultReproduction
 from botcade.neat.sections import SECTIONS, Parameters
-
-
-class Section:
-    """A section's keys as attributes. They may be changed, even between generations."""
-
-    def __getattr__(self, name: str) -> Any:
-        raise AttributeError(unknown("config key", name, vars(self)))
-
-
-class DefaultGenomeConfig(Section):
-    def __init__(self) -> None:
-        self.functions: Functions = built_in_functions()
-        self.activation_defs, self.aggregation_defs = self.functions
-        self.aggregation_function_defs = self.aggregation_defs
-        self.next_node_key = 0  # for genomes that are mutated outside a population
-
-    @property
-    def input_keys(self) -> list[int]:
-        return list(range(-1, -1 - self.num_inputs, -1))
-
-    @input_keys.setter
-    def input_keys(self, keys: list[int]) -> None:
-        self.num_inputs = len(keys)
-
-    @property
-    def output_keys(self) -> list[int]:
-        return list(range(self.num_outputs))
-
-    @output_keys.setter
-    def output_keys(self, keys: list[int]) -> None:
-        self.num_outputs = len(keys)
-
-    def add_activation(self, name: str, func: Function) -> None:
-        self.activation_defs.add(name, func)
-
-    def add_aggregation(self, name: str, func: Function) -> None:
-        self.aggregation_defs.add(name, func)
-
-    def parameters(self, **changes: Any) -> Parameters:
-        """This section checked, with `changes`, and the other sections' defaults."""
-        values = {key: getattr(self, key) for key in SECTIONS["DefaultGenome"].model_fields}
-        return validate(Parameters, values | changes, "the config")
+from botcade.neat.species import DefaultSpeciesSet
+from botcade.neat.stagnation import DefaultStagnation
 
 
 class Config(Section):
@@ -78,14 +39,12 @@ class Config(Section):
         config_information: Any = None,
         **keys: Any,
     ) -> None:
-        from botcade import neat
-
         if isinstance(genome_type, str | os.PathLike):
             genome_type, filename = None, genome_type
-        self.genome_type = _only(neat.DefaultGenome, genome_type)
-        self.reproduction_type = _only(neat.DefaultReproduction, reproduction_type)
-        self.species_set_type = _only(neat.DefaultSpeciesSet, species_set_type)
-        self.stagnation_type = _only(neat.DefaultStagnation, stagnation_type)
+        self.genome_type = _only(DefaultGenome, genome_type)
+        self.reproduction_type = _only(DefaultReproduction, reproduction_type)
+        self.species_set_type = _only(DefaultSpeciesSet, species_set_type)
+        self.stagnation_type = _only(DefaultStagnation, stagnation_type)
         self.config_information = config_information
         self.genome_config = DefaultGenomeConfig()
         self.species_set_config = Section()
@@ -121,6 +80,7 @@ class Config(Section):
         return self._checked[1]
 
     def save(self, filename: PathLike) -> None:
+        check_target(filename)
         write_config(filename, self.parameters().model_dump())
 
 

@@ -2,10 +2,11 @@
 
 import ast
 import inspect
+import sys
 from typing import Any
 
 from botcade.core.errors import InputError
-from botcade.core.files import PathLike, write_text
+from botcade.core.files import PathLike, check_target, write_text
 from botcade.neat.aggregations import mean_aggregation, sum_aggregation
 from botcade.neat.config import Config
 from botcade.neat.genome import DefaultGenome
@@ -47,6 +48,7 @@ def export_python(genome: DefaultGenome, config: Config, path: PathLike | None =
     parts.append("\n    ".join(["def activate(inputs):", *body]))
     source = "\n\n\n".join(parts) + "\n"
     if path is not None:
+        check_target(path, inputs=sys.argv[:1])
         write_text(path, source)
     return source
 

@@ -10,7 +10,6 @@ from botcade.core.errors import InputError
 from botcade.core.types import Array
 from botcade.neat.brain import link_values, node_values, pack_genes
 from botcade.neat.cohort import Cohort, lone_pool
-from botcade.neat.config import DefaultGenomeConfig
 from botcade.neat.engine.attributes import heredity
 from botcade.neat.engine.breeding import make_children
 from botcade.neat.engine.evolution import built_in_functions
@@ -19,6 +18,7 @@ from botcade.neat.engine.genes import LINK, NODE, genes_of, pool_of
 from botcade.neat.engine.speciation import distance
 from botcade.neat.engine.structure import new_innovations
 from botcade.neat.genes import DefaultConnectionGene, DefaultNodeGene
+from botcade.neat.genome_config import DefaultGenomeConfig
 from botcade.neat.graphs import required_for_output
 from botcade.neat.sections import GenomeSection
 

@@ -160,15 +160,15 @@ class Population:
         evolution, parents, before = self.evolution, self._genomes, self.species.species
         ended = evolution.advance(fitness)
         for species in before.values():
-            species.fitness_history.append(species.niche.fitness or 0.0)
-        for niche in ended:
-            self.reporters.species_stagnant(niche.key, before[niche.key])
+            species.fitness_history.append(species.stats.fitness or 0.0)
+        for stats in ended:
+            self.reporters.species_stagnant(stats.key, before[stats.key])
         self.follow_engine()
         self.inherited = fitness[:0]
-        if parents is not None and evolution.niches:
+        if parents is not None and evolution.species:
             mothers, fathers = evolution.parents.T
             self.inherited = np.where(fathers == ELITE, fitness[mothers], np.nan)
-            # An elite is a new object, so that the old one stays what it was, with the same marks.
+            # An elite is a new object, so that the old one stays what it was, with the same extras.
             for place in np.flatnonzero(evolution.parents[:, 1] == ELITE).tolist():
                 for name, value in parents[evolution.parents[place, 0]].extras().items():
                     setattr(self.genomes[place], name, value)
@@ -242,7 +242,7 @@ class Population:
             self.breed(fitness)
             if self._genomes is not None:
                 best.detach()  # it is the one that programs keep
-            if not self.evolution.niches:
+            if not self.evolution.species:
                 reporters.complete_extinction()
                 self.restart()
                 if not given.reset_on_extinction:

@@ -93,16 +93,16 @@ class StdOutReporter(BaseReporter):
         )
 
     def end_generation(self, config: Any, population: Any, species_set: Any) -> None:
-        niches = species_set.owner.evolution.niches
-        lines = [f"Population of {len(population)} members in {len(niches)} species"]
+        species = species_set.owner.evolution.species
+        lines = [f"Population of {len(population)} members in {len(species)} species"]
         if self.show_species_detail:
             lines.append("    ID   age  size    fitness  adj fit  stag")
-            for niche in niches:
-                fitness = "--" if niche.fitness is None else f"{niche.fitness:.3f}"
-                share = "--" if niche.adjusted_fitness is None else f"{niche.adjusted_fitness:.3f}"
+            for stats in species:
+                fitness = "--" if stats.fitness is None else f"{stats.fitness:.3f}"
+                share = "--" if stats.adjusted_fitness is None else f"{stats.adjusted_fitness:.3f}"
                 lines.append(
-                    f"{niche.key:6} {self.generation - niche.created:5} {niche.size:5} "
-                    f"{fitness:>10} {share:>8} {self.generation - niche.last_improved:5}"
+                    f"{stats.key:6} {self.generation - stats.created:5} {stats.size:5} "
+                    f"{fitness:>10} {share:>8} {self.generation - stats.last_improved:5}"
                 )
         times = self.generation_times
         times.append(time.time() - self.generation_start_time)

@@ -1,15 +1,13 @@
 """Reproduction, for programs that run the generations themselves."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from botcade.neat.genome import DefaultGenome
-
-if TYPE_CHECKING:
-    from botcade.neat.population import Population
+from botcade.neat.species import Owner
 
 
 class DefaultReproduction:
-    def __init__(self, owner: "Population") -> None:
+    def __init__(self, owner: Owner) -> None:
         self._owner = owner
 
     @property

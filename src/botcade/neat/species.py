@@ -1,56 +1,74 @@
 """A population's species, as neat-python's reporters see them."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from botcade.neat.engine.species import Niche
+from botcade.core.types import Array
+from botcade.neat.engine.evolution import Evolution
+from botcade.neat.engine.species import SpeciesStats
 from botcade.neat.genome import DefaultGenome
 
-if TYPE_CHECKING:
-    from botcade.neat.population import Population
+
+class Owner(Protocol):
+    """What species and reproduction use of their population."""
+
+    config: Any
+    evolution: Evolution
+    generation: int
+    population: dict[int, DefaultGenome]
+    species: "DefaultSpeciesSet"
+
+    @property
+    def genomes(self) -> list[DefaultGenome]: ...
+    def take_changes(self) -> None: ...
+    def scores(self) -> Array: ...
+    def breed(self, fitness: Array) -> None: ...
+    def restart(self) -> None: ...
 
 
 class Species:
     """`key`, `created`, `last_improved`, `fitness` and `adjusted_fitness` are the engine's."""
 
-    def __init__(self, niche: Niche, owner: "Population") -> None:
-        self.niche = niche
+    def __init__(self, stats: SpeciesStats, owner: Owner) -> None:
+        self.stats = stats
         self.fitness_history: list[float] = []
         self._owner = owner
 
     def __getattr__(self, name: str) -> Any:
-        if name not in Niche.__slots__:
+        if name not in SpeciesStats.__slots__:
             raise AttributeError(name)
-        return getattr(self.niche, name)
+        return getattr(self.stats, name)
 
     @property
     def members(self) -> dict[int, DefaultGenome]:
         evolution, genomes = self._owner.evolution, self._owner.genomes
-        if self.niche not in evolution.niches:
+        if self.stats not in evolution.species:
             return {}
-        places = np.flatnonzero(evolution.species_of == evolution.niches.index(self.niche)).tolist()
+        places = np.flatnonzero(
+            evolution.species_of == evolution.species.index(self.stats)
+        ).tolist()
         return {genomes[place].key: genomes[place] for place in places}
 
     @property
     def representative(self) -> DefaultGenome:
-        return self._owner.genomes[self.niche.leader]
+        return self._owner.genomes[self.stats.leader]
 
     def get_fitnesses(self) -> list[float]:
         return [genome.fitness for genome in self.members.values()]
 
 
 class DefaultSpeciesSet:
-    def __init__(self, owner: "Population") -> None:
+    def __init__(self, owner: Owner) -> None:
         self.owner = owner
         self.species: dict[int, Species] = {}
 
     def refresh(self) -> None:
         """Follow the engine, keeping the objects of species that go on."""
-        known = {id(species.niche): species for species in self.species.values()}
+        known = {id(species.stats): species for species in self.species.values()}
         self.species = {
-            niche.key: known.get(id(niche)) or Species(niche, self.owner)
-            for niche in self.owner.evolution.niches
+            stats.key: known.get(id(stats)) or Species(stats, self.owner)
+            for stats in self.owner.evolution.species
         }
 
     @property
@@ -60,7 +78,7 @@ class DefaultSpeciesSet:
     @property
     def genome_to_species(self) -> dict[int, int]:
         evolution = self.owner.evolution
-        keys = np.array([niche.key for niche in evolution.niches])[evolution.species_of]
+        keys = np.array([stats.key for stats in evolution.species])[evolution.species_of]
         return dict(zip(evolution.keys.tolist(), keys.tolist(), strict=True))
 
     def get_species_id(self, individual_id: int) -> int:
@@ -68,7 +86,7 @@ class DefaultSpeciesSet:
         place = (evolution.keys == individual_id).argmax()
         if evolution.keys[place] != individual_id:
             raise KeyError(individual_id)
-        return evolution.niches[evolution.species_of[place]].key
+        return evolution.species[evolution.species_of[place]].key
 
     def get_species(self, individual_id: int) -> Species:
         return self.species[self.get_species_id(individual_id)]

@@ -30,7 +30,7 @@ class StatisticsReporter(BaseReporter):
     def post_evaluate(self, config: Any, population: Any, species: Any, best_genome: Any) -> None:
         self.most_fit_genomes.append(best_genome.twin())
         evolution = species.owner.evolution
-        keys = np.array([niche.key for niche in evolution.niches])[evolution.species_of]
+        keys = np.array([stats.key for stats in evolution.species])[evolution.species_of]
         self._censuses.append(_Census(evolution.keys, keys, species.owner.fitness.copy()))
 
     @property

@@ -30,7 +30,7 @@ class FunctionView(View):
 
     def draw(self, surface: pygame.Surface, scene: Scene) -> None:
         surface.fill((0, 0, 0))
-        self._draw(surface, scene.states[0].copy().view(np.recarray)[0])
+        self._draw(surface, scene.states[0])
         self.draw_captions(surface, scene, {})
 
     def control(self, controls: Controls) -> list[float]:

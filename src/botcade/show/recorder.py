@@ -1,4 +1,4 @@
-"""Recording a stage as a GIF, an MP4 or a PNG, with no display."""
+"""Recording a playback as a GIF, an MP4 or a PNG, with no display."""
 
 import io
 import math
@@ -11,7 +11,7 @@ from PIL import Image
 
 from botcade.core.errors import InputError, import_extra
 from botcade.core.files import PathLike, replacing
-from botcade.show.stage import Stage
+from botcade.show.playback import Playback
 
 GIF_FPS = 30  # at most; viewers slow down a GIF that asks for much more
 GIF_SIDE = 800  # at most, as a GIF is held in memory until it is written
@@ -29,41 +29,41 @@ def check_recording(path: PathLike, seconds: float) -> str:
     return kind
 
 
-def record(stage: Stage, path: PathLike, seconds: float) -> None:
+def record(playback: Playback, path: PathLike, seconds: float) -> None:
     """Record until the episode ends or `seconds` of it have passed. A PNG is the last frame."""
     kind = check_recording(path, seconds)
     with replacing(path) as draft:
         if kind == ".gif":
-            draft.write_bytes(gif(stage, seconds))
+            draft.write_bytes(gif(playback, seconds))
         elif kind == ".mp4":
-            _write_mp4(stage, draft, seconds)
+            _write_mp4(playback, draft, seconds)
         else:
-            while stage.tick < seconds * stage.view.fps and not stage.finished:
-                stage.advance()
-            _image(next(_frames(stage, math.inf, 1))).save(draft)
+            while playback.tick < seconds * playback.view.fps and not playback.finished:
+                playback.advance()
+            _image(next(_frames(playback, math.inf, 1))).save(draft)
 
 
-def _frames(stage: Stage, seconds: float, stride: int) -> Iterator[pygame.Surface]:
-    surface = pygame.Surface(stage.size, depth=32)
+def _frames(playback: Playback, seconds: float, stride: int) -> Iterator[pygame.Surface]:
+    surface = pygame.Surface(playback.size, depth=32)
     while True:
-        stage.draw(surface)
+        playback.draw(surface)
         yield surface
-        if stage.finished or stage.tick + stride >= seconds * stage.view.fps:
+        if playback.finished or playback.tick + stride >= seconds * playback.view.fps:
             return
-        stage.advance(stride)
+        playback.advance(stride)
 
 
 def _image(surface: pygame.Surface) -> Image.Image:
     return Image.frombytes("RGB", surface.get_size(), pygame.image.tobytes(surface, "RGB"))
 
 
-def gif(stage: Stage, seconds: float, side: int = GIF_SIDE, fps: int = GIF_FPS) -> bytes:
+def gif(playback: Playback, seconds: float, side: int = GIF_SIDE, fps: int = GIF_FPS) -> bytes:
     """A GIF no larger than `side` either way, of at most `fps` frames a second."""
-    stride = math.ceil(stage.view.fps / fps)
-    shrink = min(1.0, side / max(stage.size))
+    stride = math.ceil(playback.view.fps / fps)
+    shrink = min(1.0, side / max(playback.size))
     frames = [
         _image(pygame.transform.smoothscale_by(frame, shrink) if shrink < 1 else frame)
-        for frame in _frames(stage, seconds, stride)
+        for frame in _frames(playback, seconds, stride)
     ]
     # One palette for all frames is faster than one each, and does not flicker.
     samples = [*frames[:: max(1, len(frames) // PALETTE_SAMPLES)], frames[-1]]
@@ -75,7 +75,9 @@ def gif(stage: Stage, seconds: float, side: int = GIF_SIDE, fps: int = GIF_FPS) 
     for index, frame in enumerate(frames):
         frames[index] = frame.quantize(palette=palette, dither=Image.Dither.NONE)
     # A GIF counts in hundredths of a second: round the running time, so that it keeps pace.
-    ends = [10 * round(100 * index * stride / stage.view.fps) for index in range(len(frames) + 1)]
+    ends = [
+        10 * round(100 * index * stride / playback.view.fps) for index in range(len(frames) + 1)
+    ]
     durations = [end - start for start, end in pairwise(ends)]
     file = io.BytesIO()
     frames[0].save(
@@ -90,16 +92,16 @@ def gif(stage: Stage, seconds: float, side: int = GIF_SIDE, fps: int = GIF_FPS) 
     return file.getvalue()
 
 
-def _write_mp4(stage: Stage, path: Path, seconds: float) -> None:
+def _write_mp4(playback: Playback, path: Path, seconds: float) -> None:
     ffmpeg = import_extra("imageio_ffmpeg", "video")
     path.touch()  # so that an unwritable place is reported as such, not as ffmpeg's broken pipe
     writer = ffmpeg.write_frames(
-        str(path), stage.size, fps=stage.view.fps, macro_block_size=2, quality=7,
+        str(path), playback.size, fps=playback.view.fps, macro_block_size=2, quality=7,
         output_params=["-preset", "veryfast"], ffmpeg_log_level="error",
     )  # fmt: skip
     writer.send(None)
     try:
-        for frame in _frames(stage, seconds, 1):
+        for frame in _frames(playback, seconds, 1):
             writer.send(pygame.image.tobytes(frame, "RGB"))
     finally:
         writer.close()

@@ -12,7 +12,7 @@ from botcade.show.paint import PALETTE, Colour, write
 
 @dataclass(frozen=True)
 class Scene:
-    """What to draw: one or more episodes that began with the same seed, such as a flock."""
+    """What to draw: one or more episodes that began with the same seed, such as a generation's."""
 
     states: Array  # [episode, :]; those that ended stay as they ended
     tick: int  # steps since the start, which goes on a little after every episode has ended

@@ -11,7 +11,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from botcade.core.bot import Diagram
-from botcade.core.files import PathLike, replacing
+from botcade.core.files import PathLike, check_target, replacing
 from botcade.neat import Config, DefaultGenome, StatisticsReporter
 from botcade.show import plots
 
@@ -19,6 +19,7 @@ from botcade.show import plots
 def _finish(figure: Figure, filename: PathLike | None, view: bool) -> Figure:
     if filename is not None:
         path = Path(filename) if Path(filename).suffix else Path(f"{filename}.svg")
+        check_target(path)
         with replacing(path) as draft:
             figure.savefig(draft)
         if view:

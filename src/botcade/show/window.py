@@ -1,4 +1,4 @@
-"""The window: it paces a stage, draws it, and passes on the keys."""
+"""The window: it paces a playback, draws it, and passes on the keys."""
 
 from collections.abc import Callable
 from typing import Self
@@ -7,7 +7,7 @@ import pygame
 
 from botcade.core.errors import InputError
 from botcade.show.paint import write
-from botcade.show.stage import Stage
+from botcade.show.playback import Playback
 from botcade.show.view import Controls
 
 FRAME_RATE = 60
@@ -21,12 +21,12 @@ _SLOWER = {pygame.K_MINUS, pygame.K_KP_MINUS}
 
 
 class Window:
-    """Use it in a `with` block. Speed, pause and the toggles last from one stage to the next."""
+    """Use it in a `with` block. Speed, pause and the toggles last from one playback to the next."""
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, needs_display: bool = True) -> None:
         try:
             pygame.display.init()
-            blind = pygame.display.get_driver() in BLIND_DRIVERS
+            blind = pygame.display.get_driver() in BLIND_DRIVERS and needs_display
         except pygame.error:
             blind = True
         if blind:
@@ -54,35 +54,35 @@ class Window:
         self.closed = True
         pygame.display.quit()
 
-    def show(self, stage: Stage, steer: Callable[[Controls], None] | None = None) -> None:
-        """Run a stage until it finishes, Enter skips it, or the window is closed.
+    def show(self, playback: Playback, person: Callable[[Controls], None] | None = None) -> None:
+        """Run a playback until it finishes, Enter skips it, or the window is closed.
 
-        With `steer`, a person is playing: it takes their input and advances the stage by a step,
+        With `person`, someone is playing: it takes their input and advances the playback by a step,
         and the game waits for the first key.
         """
-        canvas = self._open(stage.size)
+        canvas = self._open(playback.size)
         for name in self._flipped:
-            setattr(stage, name, not getattr(stage, name))
-        owed, waiting = 0.0, steer is not None
-        while not stage.finished:
-            controls = self._read_events(stage, playing=steer is not None)
-            if self.closed or (steer is None and pygame.K_RETURN in controls.pressed):
+            setattr(playback, name, not getattr(playback, name))
+        owed, waiting = 0.0, person is not None
+        while not playback.finished:
+            controls = self._read_events(playback, playing=person is not None)
+            if self.closed or (person is None and pygame.K_RETURN in controls.pressed):
                 break
             waiting = waiting and not (controls.pressed or controls.clicks)
             if not (self.paused or waiting):
-                owed += SPEEDS[self._speed] * stage.view.fps / FRAME_RATE
+                owed += SPEEDS[self._speed] * playback.view.fps / FRAME_RATE
             steps, owed = int(owed), owed % 1
-            if steer is None:
-                stage.view.react(controls)
+            if person is None:
+                playback.view.react(controls)
                 self._forget_presses()
-                stage.advance(steps)
+                playback.advance(steps)
             else:
                 for _ in range(steps):
-                    stage.view.react(controls)
-                    steer(controls)
+                    playback.view.react(controls)
+                    person(controls)
                     self._forget_presses()
-            stage.draw(canvas)
-            self._present(canvas, stage.view.keys if waiting else None)
+            playback.draw(canvas)
+            self._present(canvas, playback.view.keys if waiting else None)
             self._clock.tick(FRAME_RATE)
         self._forget_presses()
 
@@ -113,8 +113,8 @@ class Window:
         self._controls.clicks.clear()
         self._controls.motion = (0, 0)
 
-    def _read_events(self, stage: Stage, playing: bool) -> Controls:
-        controls, wants_mouse = self._controls, playing and stage.view.captures_mouse
+    def _read_events(self, playback: Playback, playing: bool) -> Controls:
+        controls, wants_mouse = self._controls, playing and playback.view.captures_mouse
         for event in pygame.event.get():
             captured = pygame.event.get_grab()
             if event.type == pygame.QUIT:
@@ -123,7 +123,9 @@ class Window:
                 controls.held.discard(event.key)
             elif event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE and wants_mouse:
                 _capture_mouse(False)
-            elif event.type == pygame.KEYDOWN and not self._window_key(event.key, stage, playing):
+            elif event.type == pygame.KEYDOWN and not self._window_key(
+                event.key, playback, playing
+            ):
                 controls.held.add(event.key)
                 controls.pressed.add(event.key)
             elif event.type == pygame.MOUSEBUTTONDOWN and wants_mouse and not captured:
@@ -136,11 +138,11 @@ class Window:
                     controls.motion[1] + event.rel[1],
                 )
         picture, (x, y) = self._picture_rect(), pygame.mouse.get_pos()
-        zoom = stage.size[0] / max(1, picture.width)
+        zoom = playback.size[0] / max(1, picture.width)
         controls.pointer = int((x - picture.x) * zoom), int((y - picture.y) * zoom)
         return controls
 
-    def _window_key(self, key: int, stage: Stage, playing: bool) -> bool:
+    def _window_key(self, key: int, playback: Playback, playing: bool) -> bool:
         """Act on a key if it is one of the window's own."""
         if key in (pygame.K_q, pygame.K_ESCAPE):
             self.closed = True
@@ -150,7 +152,7 @@ class Window:
             self._speed = min(max(self._speed + (1 if key in _FASTER else -1), 0), len(SPEEDS) - 1)
         elif key in (pygame.K_n, pygame.K_o):
             name = "network" if key == pygame.K_n else "overlay"
-            setattr(stage, name, not getattr(stage, name))
+            setattr(playback, name, not getattr(playback, name))
             self._flipped ^= {name}
         else:
             return False

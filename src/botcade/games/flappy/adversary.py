@@ -109,9 +109,9 @@ def _pick(contest: Any, bird: Record, work: Array, stage: int, laps: int) -> Non
             harm = 2 * (not holds(board, work, own_row, bird["y"]))
             harm += not holds(board, work, gliding_row, bird["y"])
         _, top = obstacle(contest, plan.options[new]["choice"])
-        worth = (harm << 32) + by_distance * abs(top - last_top)
-        if worth > most:
-            best, most = new, worth
+        appeal = (harm << 32) + by_distance * abs(top - last_top)
+        if appeal > most:
+            best, most = new, appeal
     pick(contest, bird, pipe, plan.options[best]["choice"])
 
 

@@ -2,29 +2,29 @@
 
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from botcade.core import rng
+from botcade.core.batch import Batch
 from botcade.core.stopwatch import stopwatch
 from botcade.core.verdict import Verdict
 from botcade.games.flappy.board import BeyondReach
+from botcade.games.flappy.game import Flappy
+from botcade.games.flappy.human import human_bot
 from botcade.games.flappy.proof import DEFAULT_BUDGET, Prover, first_true
 from botcade.games.flappy.rules import make_rules
 from botcade.games.flappy.settings import MOST_LATENESS, FlappySettings
 from botcade.games.flappy.solver import Budget
 from botcade.games.flappy.timeline import timeline
 
-if TYPE_CHECKING:
-    from botcade.games.flappy.game import Flappy
-
 WIDEST_GAP = 4000
 MAP_THRIFT = 10
 HUMAN_EPISODES, HUMAN_PIPES = 101, 100
 
 
-def check(game: "Flappy", nodes: int | None, seed: int) -> Verdict:
+def check(game: Flappy, nodes: int | None, seed: int) -> Verdict:
     """The verdict, each lateness tried and the search for the gap each get a budget of `nodes`."""
     budget, won, sight = nodes or DEFAULT_BUDGET, None, None
     with stopwatch() as lap:
@@ -46,7 +46,7 @@ def check(game: "Flappy", nodes: int | None, seed: int) -> Verdict:
     return verdict
 
 
-def _margins(verdict: Verdict, game: "Flappy", nodes: int, seed: int) -> tuple[dict[str, Any], str]:
+def _margins(verdict: Verdict, game: Flappy, nodes: int, seed: int) -> tuple[dict[str, Any], str]:
     settings, gap = game.settings, None
     slack, exact = None, False
     # On a map of two settings, a few points at the very edge would cost more than all the rest.
@@ -74,7 +74,7 @@ def _margins(verdict: Verdict, game: "Flappy", nodes: int, seed: int) -> tuple[d
     return details, " ".join(remarks)
 
 
-def _timing_slack(game: "Flappy", won: bool, nodes: int) -> tuple[int | None, bool]:
+def _timing_slack(game: Flappy, won: bool, nodes: int) -> tuple[int | None, bool]:
     """The most lateness that is proved survivable, and whether one frame more is proved fatal."""
     lateness, prover = game.settings.lateness, Prover(game.plain_rules, Budget(nodes))
     low, high = (lateness + 1, MOST_LATENESS) if won else (0, lateness - 1)
@@ -113,12 +113,15 @@ def _smallest_gap(settings: FlappySettings, nodes: int) -> int | None:
     return gap if gap <= widest else None
 
 
-def _human_median(game: "Flappy", seed: int) -> int:
+def _human_median(game: Flappy, seed: int) -> int:
     """On random courses. Play stops once the median is known, or at `HUMAN_PIPES`."""
     if game.settings.course != "random":
         game = game.with_settings(course="random")
     seeds = rng.seeds(seed, rng.Stream.EVALUATION, HUMAN_EPISODES)
-    match, last = game.start(game.make_bot("human"), seeds), game.frames_to_pass(HUMAN_PIPES)
-    while match.tick < last and match.episodes.done.mean() < 0.5:
-        match.advance(min(500, last - match.tick))
-    return int(np.median(match.metrics()["pipes"]))
+    batch, last = (
+        Batch(game, human_bot(game.settings, game.plain_rules), seeds),
+        game.frames_to_pass(HUMAN_PIPES),
+    )
+    while batch.tick < last and batch.episodes.done.mean() < 0.5:
+        batch.advance(min(500, last - batch.tick))
+    return int(np.median(batch.metrics()["pipes"]))

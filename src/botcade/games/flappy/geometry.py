@@ -10,18 +10,15 @@ halves for the only way, and know nothing of obstacles yet to appear or of late 
 
 import functools
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from botcade.core.types import Array
+from botcade.core.types import Array, Record
 from botcade.games.flappy.motion import SUBPIXELS, fall_curve
 from botcade.games.flappy.settings import FlappySettings
 from botcade.games.flappy.shapes import corridor
-
-if TYPE_CHECKING:
-    from botcade.games.flappy.rules import Rules
 
 FREE, SWOLLEN, BLUE, RED, YELLOW, GREEN, EXTRA_BLUE = range(7)
 HORIZON = 200  # frames ahead that an obstacle casts its regions
@@ -69,9 +66,12 @@ def _taps_onto(edge: Array, curve: Array, beyond: float) -> Array:
 
 
 def regions(
-    settings: FlappySettings, rules: "Rules", obstacles: Iterable[Placed], frames: int
+    settings: FlappySettings,
+    numbers: Record,
+    moves: Array,
+    obstacles: Iterable[Placed],
+    frames: int,
 ) -> Regions:
-    numbers = rules.numbers[0]
     roof = np.full(frames, numbers["highest"] / SUBPIXELS)
     floor = np.full(frames, numbers["lowest"] / SUBPIXELS)
     roofs, floors = corridor(settings)
@@ -81,9 +81,9 @@ def regions(
         roof[beside] = np.maximum(roof[beside], top + roofs[shape, columns[beside]])
         floor[beside] = np.minimum(floor[beside], top + floors[shape, columns[beside]])
 
-    fall = fall_curve(rules.moves, numbers["start_phase"], HORIZON)
+    fall = fall_curve(moves, numbers["start_phase"], HORIZON)
     # The tap's own speed under constant gravity, but the tutorial's bird gains speed after a tap.
-    climb = rules.moves[: numbers["start_phase"]].min() / SUBPIXELS * np.arange(HORIZON)
+    climb = moves[: numbers["start_phase"]].min() / SUBPIXELS * np.arange(HORIZON)
     blue = _taps_onto(roof, fall, -np.inf).max(axis=1)
     red = _taps_onto(floor, climb, np.inf).min(axis=1)
 

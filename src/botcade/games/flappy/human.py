@@ -10,7 +10,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from botcade.core import rng
-from botcade.core.bot import Bot, Turn
+from botcade.core.bot import Bot
+from botcade.core.episodes import Turn
 from botcade.core.jit import inline
 from botcade.core.types import Array
 from botcade.games.flappy.motion import SUBPIXELS, fall_curve

@@ -20,14 +20,14 @@ NEAR = 10  # pixels from the edge of a region that read as 1
 
 
 @inline
-def _relative(rules: Rules, state: Array, scratch: Any, seen: Array) -> None:
+def _relative(rules: Rules, state: Array, scratch: Any, obs: Array) -> None:
     bird, numbers = state[0], rules.numbers[0]
     below_centre = bird["y"] + numbers["bird_height"] - 2 * bird["top"] - numbers["gap"]
-    seen[0, 0] = below_centre * (1 / SUBPIXELS / LENGTH_SCALE)
-    seen[0, 1] = rules.moves[bird["phase"]] * (1 / SUBPIXELS / SPEED_SCALE)
-    seen[0, 2] = (bird["x"] - numbers["hits_left"]) * (1 / LENGTH_SCALE)
+    obs[0, 0] = below_centre * (1 / SUBPIXELS / LENGTH_SCALE)
+    obs[0, 1] = rules.moves[bird["phase"]] * (1 / SUBPIXELS / SPEED_SCALE)
+    obs[0, 2] = (bird["x"] - numbers["hits_left"]) * (1 / LENGTH_SCALE)
     on_screen = bird["next_x"] <= numbers["width"]
-    seen[0, 3] = (bird["next_top"] - bird["top"]) * on_screen * (1 / LENGTH_SCALE)
+    obs[0, 3] = (bird["next_top"] - bird["top"]) * on_screen * (1 / LENGTH_SCALE)
 
 
 @inline
@@ -42,7 +42,7 @@ def _guide(rules: Rules, shape: int, x: int) -> Record:
 
 
 @inline
-def _regions(rules: Rules, state: Array, scratch: Any, seen: Array) -> None:
+def _regions(rules: Rules, state: Array, scratch: Any, obs: Array) -> None:
     bird, numbers = state[0], rules.numbers[0]
     y, x, shape = bird["y"], bird["x"], bird["shape"]
     move = rules.moves[rules.following[bird["phase"]]]
@@ -60,20 +60,20 @@ def _regions(rules: Rules, state: Array, scratch: Any, seen: Array) -> None:
         ahead = _guide(rules, bird["next_shape"], bird["next_x"])
         top = SUBPIXELS * bird["next_top"]
         red, blue = min(red, top + ahead["red"]), max(blue, top + ahead["blue"])
-    seen[0, 0] = _nearness(y + move - red)
-    seen[0, 1] = _nearness(blue - y)
-    seen[0, 2] = _nearness(glided)
-    seen[0, 3] = _nearness(tapped)
-    seen[0, 4] = move * (1 / SUBPIXELS / SPEED_SCALE)
+    obs[0, 0] = _nearness(y + move - red)
+    obs[0, 1] = _nearness(blue - y)
+    obs[0, 2] = _nearness(glided)
+    obs[0, 3] = _nearness(tapped)
+    obs[0, 4] = move * (1 / SUBPIXELS / SPEED_SCALE)
 
 
 @inline
-def _tutorial(rules: Rules, state: Array, scratch: Any, seen: Array) -> None:
+def _tutorial(rules: Rules, state: Array, scratch: Any, obs: Array) -> None:
     bird = state[0]
     y = bird["y"] / SUBPIXELS
-    seen[0, 0] = y
-    seen[0, 1] = abs(y - bird["top"])
-    seen[0, 2] = abs(y - bird["top"] - rules.numbers[0]["gap"])
+    obs[0, 0] = y
+    obs[0, 1] = abs(y - bird["top"])
+    obs[0, 2] = abs(y - bird["top"] - rules.numbers[0]["gap"])
 
 
 @inline
@@ -95,7 +95,7 @@ def _other_pipe(rules: Rules, bird: Record, pipe: int, x: int) -> tuple[float, f
 
 
 @inline
-def _features(rules: Rules, state: Array, scratch: Any, seen: Array) -> None:
+def _features(rules: Rules, state: Array, scratch: Any, obs: Array) -> None:
     bird, numbers, pipe = state[0], rules.numbers[0], state[0]["pipe"]
     first = _pipe_features(numbers, pipe, bird["x"], bird["top"])
     second = _pipe_features(numbers, pipe + 1, bird["next_x"], bird["next_top"])
@@ -107,15 +107,15 @@ def _features(rules: Rules, state: Array, scratch: Any, seen: Array) -> None:
         third = UNSEEN
     else:
         third = _other_pipe(rules, bird, pipe + 2, bird["next_x"] + spacing_after(rules, pipe + 1))
-    seen[0, 0], seen[0, 1], seen[0, 2] = first
-    seen[0, 3], seen[0, 4], seen[0, 5] = second
-    seen[0, 6], seen[0, 7], seen[0, 8] = third
+    obs[0, 0], obs[0, 1], obs[0, 2] = first
+    obs[0, 3], obs[0, 4], obs[0, 5] = second
+    obs[0, 6], obs[0, 7], obs[0, 8] = third
     y = min(bird["y"] / SUBPIXELS, numbers["ground"] - numbers["bird_height"])
-    seen[0, 9] = y * numbers["per_height"]
-    seen[0, 10] = rules.moves[bird["phase"]] * (1 / SUBPIXELS / SPEED_SCALE)
+    obs[0, 9] = y * numbers["per_height"]
+    obs[0, 10] = rules.moves[bird["phase"]] * (1 / SUBPIXELS / SPEED_SCALE)
     # That game's bird turns to 45 degrees at a tap, and 3 degrees down on every other frame.
     tapped = bird["phase"] < numbers["start_phase"]
-    seen[0, 11] = max(45 - 3 * (bird["frame"] - bird["last_tap"] - tapped), -90) * (1 / 90)
+    obs[0, 11] = max(45 - 3 * (bird["frame"] - bird["last_tap"] - tapped), -90) * (1 / 90)
 
 
 def observations(settings: FlappySettings, rules: Rules) -> dict[str, Observation]:

@@ -68,7 +68,9 @@ class Overlay:
         earlier = [each._replace(x=each.x + rewound) for each in visible]
         frames = (2 * settings.width + self._margin) // speed + 1
         heights = np.arange(int(settings.ground), dtype=np.float32) - settings.bird_height // 2
-        colours = geometry.regions(settings, self._rules, earlier, frames).colours(heights)
+        colours = geometry.regions(
+            settings, self._rules.numbers[0], self._rules.moves, earlier, frames
+        ).colours(heights)
         pixels = np.ascontiguousarray(_PIXELS).view(np.uint32)[:, 0].take(colours.T)
         narrow = pygame.image.frombuffer(pixels.tobytes(), colours.shape, "BGRA")
         return pygame.transform.scale(narrow, (frames * speed, len(heights)))

@@ -43,8 +43,8 @@ class Prover:
         counts = np.broadcast_to(counts, firsts.shape)
         return options(self.rules, self._board, firsts.ravel(), counts.ravel())
 
-    def _solver(self, lateness: int, seen: Timeline, menu: Array) -> Solver:
-        return Solver(self.rules, with_lateness(self._board, lateness), seen, menu, self.budget)
+    def _solver(self, lateness: int, in_view: Timeline, menu: Array) -> Solver:
+        return Solver(self.rules, with_lateness(self._board, lateness), in_view, menu, self.budget)
 
     def _against_extremes(self, lateness: int) -> Solver:
         menu = self._menu(np.unique([0, self._heights - 1]))
@@ -56,13 +56,13 @@ class Prover:
         menu = self._menu(np.arange(self._heights))
         yield self._solver(lateness, self._two_pipes, menu)
         for sight in range(3, self.screen.sight + 1):
-            seen = timeline(self.rules, sight)
-            if not fits(with_lateness(self._board, lateness), seen, len(menu)):
+            in_view = timeline(self.rules, sight)
+            if not fits(with_lateness(self._board, lateness), in_view, len(menu)):
                 raise BeyondReach(
                     f"a player who heeds {sight - 1} obstacles at once loses, and the "
                     f"{self.screen.sight} on the screen have too many combinations to solve"
                 )
-            yield self._solver(lateness, seen, menu)
+            yield self._solver(lateness, in_view, menu)
 
     def beats_extremes(self, lateness: int) -> bool:
         """Whether the highest and lowest obstacles can be survived. If not, the game is lost."""

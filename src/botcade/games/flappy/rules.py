@@ -1,6 +1,6 @@
 """Flappy's rules. A frame: tap, move the bird, move the pipes, score, collide.
 
-An episode has one bird. A flock is many episodes with one seed, and so one course.
+An episode has one bird. Many birds are many episodes with one seed, and so one course.
 """
 
 from itertools import accumulate

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from botcade.core import rng
-from botcade.core.bot import Bot, Turn
+from botcade.core.bot import Bot
+from botcade.core.episodes import Turn
 from botcade.core.jit import helper, holding_gil, inline, kernel, template
 from botcade.core.types import Array, Kernel, Record
 from botcade.games.flappy.board import LANDINGS_ONLY, holds, row_of

@@ -251,8 +251,8 @@ class Solver:
         """For a game that is not won: goals that heed the obstacles in sight and no others."""
         stages, goals = self.timeline.stages, [self._everyone]
         for stage in reversed(range(1, len(stages))):
-            seen = not stages[stage]["reveals"]
-            goals.insert(0, self._before(stage, goals[0], False) if seen else self._everyone)
+            in_view = not stages[stage]["reveals"]
+            goals.insert(0, self._before(stage, goals[0], False) if in_view else self._everyone)
         goals[-1] = goals[self.timeline.opening - 1]  # both lead to the start of a lap
         return Solution(False, self.board, self.timeline, self.options, [goals])
 

@@ -1,22 +1,19 @@
 """Drawing a flock of birds on their course."""
 
 import functools
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pygame
 
 from botcade.core.types import Array, Record
 from botcade.games.flappy import art
+from botcade.games.flappy.game import Flappy
 from botcade.games.flappy.geometry import Placed
 from botcade.games.flappy.motion import SUBPIXELS, fall_curve
 from botcade.games.flappy.overlay import Overlay
 from botcade.games.flappy.rules import FLEW_AWAY, FLYING, choice_of, obstacle, spacing_after
 from botcade.show.paint import write
 from botcade.show.view import Controls, Scene, View
-
-if TYPE_CHECKING:
-    from botcade.games.flappy.game import Flappy
 
 TILT_UP, TILT_STEP, TILT_DOWN = 24, 18, -90  # degrees
 WING_ORDER = np.array([0, 1, 2, 1])
@@ -30,7 +27,7 @@ TAP_KEYS = {pygame.K_SPACE, pygame.K_UP, pygame.K_w}
 class FlappyView(View):
     keys = "Space, Up or a click taps"
 
-    def __init__(self, game: "Flappy") -> None:
+    def __init__(self, game: Flappy) -> None:
         self.rules, self.settings = game.rules, game.settings
         settings = game.settings
         self.size = settings.width, settings.height

@@ -64,7 +64,7 @@ class Space(NamedTuple):
     nodes: Array
     heap: Array  # cost in the high half, node in the low
     stored: Array  # the states of expanded nodes, without their unused room
-    seen: Array  # hashes of states; a newer one may overwrite an older
+    visited: Array  # hashes of states; a newer one may overwrite an older
     visits: Array  # hash of a tile in the high bits, its count in the low
     state: Array
     route: Array
@@ -237,7 +237,7 @@ def explore(
     """Returns the route's length, whether it arrives, the nodes used and the furthest x."""
     nodes, heap, stored, state = space.nodes, space.heap, space.stored, space.state
     world, player = world_of(state), body_at(state, 0)
-    mask, exit_x = len(space.seen) - 1, t.TILE * rules.exit_column
+    mask, exit_x = len(space.visited) - 1, t.TILE * rules.exit_column
     free = _store(rules, start, stored, 0)
     world_of(stored)["diverged"] = False
     nodes[0]["stored"] = nodes[0]["ticks"] = nodes[0]["toll"] = heap[0] = 0
@@ -278,9 +278,9 @@ def explore(
             if not arrives and _is_doomed(rules, state):
                 continue
             place, key = _keys(rules, state, style, salt)
-            if space.seen[key & mask] == key and not arrives:
+            if space.visited[key & mask] == key and not arrives:
                 continue
-            space.seen[key & mask] = key
+            space.visited[key & mask] = key
             tally = space.visits[place & mask]
             visits = min(tally & 0xFFFF, 0xFFFE) if tally >> 16 == place >> 16 else 0
             space.visits[place & mask] = (place >> 16 << 16) + visits + 1

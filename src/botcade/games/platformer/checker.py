@@ -2,7 +2,7 @@
 
 import time
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,19 +10,17 @@ from botcade.core.replay import Replay
 from botcade.core.types import Array
 from botcade.core.verdict import Verdict
 from botcade.games.platformer import reach, search
+from botcade.games.platformer.game import Platformer
 from botcade.games.platformer.rules import terrain as t
 from botcade.games.platformer.rules.moves import TOP_SPEED
 from botcade.games.platformer.rules.state import RUNNING, WON, worlds
 from botcade.games.platformer.sloppy import forgiveness
 
-if TYPE_CHECKING:
-    from botcade.games.platformer.game import Platformer
-
 ALCOVE_COLUMNS = 6
 JUMP_ROWS = 5  # further from the flagpole than this, the player has not come to the flag
 
 
-def check(game: "Platformer", nodes: int | None, seed: int) -> Verdict:
+def check(game: Platformer, nodes: int | None, seed: int) -> Verdict:
     _load_kernels()
     began = time.perf_counter()
     verdict = _decide(game, nodes or search.default_nodes(game.rules))
@@ -44,8 +42,8 @@ def _load_kernels() -> None:
     reach.blocked(rules)
 
 
-def _decide(game: "Platformer", nodes: int) -> Verdict:
-    start = game.first_state()
+def _decide(game: Platformer, nodes: int) -> Verdict:
+    start = search.first_state(game.rules)
     if worlds(start)["status"] == WON:
         return _won(game, search.Route(np.zeros(1, np.uint8), True, 0, 0.0))
     if worlds(start)["status"] != RUNNING:
@@ -67,8 +65,8 @@ def _searched(furthest: int, nodes: int) -> dict[str, Any]:
     return {"furthest_column": furthest, "nodes": nodes}
 
 
-def _won(game: "Platformer", route: search.Route) -> Verdict:
-    state = game.first_state()
+def _won(game: Platformer, route: search.Route) -> Verdict:
+    state = search.first_state(game.rules)
     trail, jumps = search.follow(game.rules, state, route.buttons)
     if worlds(state)["status"] != WON:
         raise RuntimeError("the search's route does not win when it is played; please report this")
@@ -90,7 +88,7 @@ def _won(game: "Platformer", route: search.Route) -> Verdict:
     return Verdict("winnable", reason=reason, details=searched | details | {"over_pit": over_pit})
 
 
-def _is_marked(game: "Platformer", marker: str) -> bool:
+def _is_marked(game: Platformer, marker: str) -> bool:
     return any(marker in row for row in game.rows)
 
 
@@ -99,7 +97,7 @@ def _lost(reason: str, cause: str, column: int, furthest: int, nodes: int) -> Ve
     return Verdict("unwinnable", reason=reason, details=_searched(furthest, nodes) | details)
 
 
-def _refute(game: "Platformer", furthest: int, nodes: int) -> Verdict | None:
+def _refute(game: Platformer, furthest: int, nodes: int) -> Verdict | None:
     rules = game.rules
     if bound := reach.blocked(rules):
         cause, column = _obstacle(rules, bound.reached)

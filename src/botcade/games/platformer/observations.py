@@ -61,12 +61,12 @@ def _distance(player: Record, column: int) -> float:
 
 
 @inline
-def _see_self(state: Array, seen: Array) -> None:
+def _see_self(state: Array, obs: Array) -> None:
     world, player = world_of(state), body_at(state, 0)
-    seen[0], seen[1] = _clip(player["vx"] / SHELL_SPEED), _clip(player["vy"] / FASTEST_FALL)
-    seen[2], seen[3] = player["on_ground"], player["on_ground"] & world["may_jump"]
-    seen[4], seen[5] = world["jump"] / BOUNCE_TICKS, world["mode"] / FIRE
-    seen[6], seen[7] = player["x"] / t.TILE % 1.0, player["y"] / t.TILE % 1.0
+    obs[0], obs[1] = _clip(player["vx"] / SHELL_SPEED), _clip(player["vy"] / FASTEST_FALL)
+    obs[2], obs[3] = player["on_ground"], player["on_ground"] & world["may_jump"]
+    obs[4], obs[5] = world["jump"] / BOUNCE_TICKS, world["mode"] / FIRE
+    obs[6], obs[7] = player["x"] / t.TILE % 1.0, player["y"] / t.TILE % 1.0
 
 
 @inline
@@ -110,15 +110,15 @@ def is_spiked(body: Record) -> bool:
 
 
 @inline
-def _see_enemy(state: Array, index: int, seen: Array, at: int) -> None:
+def _see_enemy(state: Array, index: int, obs: Array, at: int) -> None:
     player, body = body_at(state, 0), body_at(state, index)
-    seen[at] = _clip((body["x"] - player["x"]) / (AHEAD * t.TILE)) if index else 1.0
-    seen[at + 1] = _clip((body["y"] - player["y"]) / (TALLEST * t.TILE))
-    seen[at + 2], seen[at + 3] = body["facing"] if index else 0, is_spiked(body)
+    obs[at] = _clip((body["x"] - player["x"]) / (AHEAD * t.TILE)) if index else 1.0
+    obs[at + 1] = _clip((body["y"] - player["y"]) / (TALLEST * t.TILE))
+    obs[at + 2], obs[at + 3] = body["facing"] if index else 0, is_spiked(body)
 
 
 @helper
-def _see_terrain(cells: Array, state: Array, seen: Array) -> None:
+def _see_terrain(cells: Array, state: Array, obs: Array) -> None:
     player = body_at(state, 0)
     column, row = cell_of(player["x"]), cell_of(player["y"])
     wall_distance, wall_height, pit_distance, pit_width = 1.0, 0, 1.0, 0
@@ -133,25 +133,25 @@ def _see_terrain(cells: Array, state: Array, seen: Array) -> None:
             pit_width += 1
         elif pit_width or ahead >= column + AHEAD:
             break
-    seen[_SELF], seen[_SELF + 1] = wall_distance, wall_height / TALLEST
-    seen[_SELF + 2], seen[_SELF + 3] = pit_distance, min(pit_width / AHEAD, 1.0)
-    seen[_SELF + 4] = _run(cells, state, column, row - 1, -1, ~t.SOLID) / TALLEST
-    seen[_SELF + 5] = _run(cells, state, column, row + 1, 1, ~t.FLOOR) / TALLEST
+    obs[_SELF], obs[_SELF + 1] = wall_distance, wall_height / TALLEST
+    obs[_SELF + 2], obs[_SELF + 3] = pit_distance, min(pit_width / AHEAD, 1.0)
+    obs[_SELF + 4] = _run(cells, state, column, row - 1, -1, ~t.SOLID) / TALLEST
+    obs[_SELF + 5] = _run(cells, state, column, row + 1, 1, ~t.FLOOR) / TALLEST
 
 
 @inline
 def _features(rules: t.Rules, state: Array, scratch: Any, out: Array) -> None:
     """The next wall, pit and enemies. A distance of 1 means that none is in sight."""
-    seen, index, beyond = out[0], 0, -1.0
-    _see_self(state, seen)
-    _see_terrain(rules.cells, state, seen)
+    obs, index, beyond = out[0], 0, -1.0
+    _see_self(state, obs)
+    _see_terrain(rules.cells, state, obs)
     for rank in range(ENEMIES):
         index, beyond = _next_enemy(state, index, beyond)
-        _see_enemy(state, index, seen, _ENEMY + 4 * rank)
+        _see_enemy(state, index, obs, _ENEMY + 4 * rank)
 
 
 @inline
-def _see_tiles(cells: Array, state: Array, seen: Array) -> None:
+def _see_tiles(cells: Array, state: Array, obs: Array) -> None:
     """The grid slides with the player, so a column blends two of the level's."""
     player = body_at(state, 0)
     left = player["x"] / t.TILE - 0.5 + _LEFT
@@ -167,53 +167,53 @@ def _see_tiles(cells: Array, state: Array, seen: Array) -> None:
                 tile = tile_at(cells, state, first + across, top + down)
                 value = 0.5 * (((t.SOLID >> tile) & 1) + ((t.FLOOR >> tile) & 1))
             if across:
-                seen[at - stride] += share * (value - seen[at - stride])
+                obs[at - stride] += share * (value - obs[at - stride])
             if across < _WIDE:
-                seen[at] = value
+                obs[at] = value
     for index in range(1, world_of(state)["bodies"]):
         body = body_at(state, index)
         place, down = (body["x"] - player["x"]) / t.TILE - _LEFT, cell_of(body["y"]) - top
         if body["kind"] < t.MUSHROOM and 0 <= down < _HIGH:
             for across in range(max(0, math.floor(place)), min(math.floor(place) + 2, _WIDE)):
                 at = _TILES + across * _HIGH + down
-                seen[at] = _clip(seen[at] - 1 + abs(place - across))
+                obs[at] = _clip(obs[at] - 1 + abs(place - across))
 
 
 @inline
 def _grid(rules: t.Rules, state: Array, scratch: Any, out: Array) -> None:
     """The features, and the tiles nearby: 1 solid, 0.5 a platform, -1 an enemy."""
-    seen, index, beyond = out[0], 0, -1.0
-    _see_self(state, seen)
-    _see_terrain(rules.cells, state, seen)
+    obs, index, beyond = out[0], 0, -1.0
+    _see_self(state, obs)
+    _see_terrain(rules.cells, state, obs)
     for rank in range(GRID_ENEMIES):
         index, beyond = _next_enemy(state, index, beyond)
         at = _ENEMY + 6 * rank
-        _see_enemy(state, index, seen, at)
-        seen[at + 4] = _clip(body_at(state, index)["vy"] / SHELL_SPEED) if index else 0.0
-        seen[at + 5] = max(0.0, 1 - beyond / CLOSE)
-    _see_tiles(rules.cells, state, seen)
+        _see_enemy(state, index, obs, at)
+        obs[at + 4] = _clip(body_at(state, index)["vy"] / SHELL_SPEED) if index else 0.0
+        obs[at + 5] = max(0.0, 1 - beyond / CLOSE)
+    _see_tiles(rules.cells, state, obs)
 
 
 @inline
 def _nearest(rules: t.Rules, state: Array, scratch: Any, out: Array) -> None:
     """How far ahead the nearest of each kind is; and whether jump would start or prolong one."""
-    cells, seen, world, player = rules.cells, out[0], world_of(state), body_at(state, 0)
-    seen[0] = 1.0 if player["on_ground"] and world["may_jump"] else 0.5 * (world["jump"] > 0)
-    for kind in range(1, len(seen)):
-        seen[kind] = 1.0
+    cells, obs, world, player = rules.cells, out[0], world_of(state), body_at(state, 0)
+    obs[0] = 1.0 if player["on_ground"] and world["may_jump"] else 0.5 * (world["jump"] > 0)
+    for kind in range(1, len(obs)):
+        obs[kind] = 1.0
     column, row = cell_of(player["x"]), cell_of(player["y"])
     for ahead in range(column + AHEAD, column - 1, -1):
         tile = tile_at(cells, state, ahead, row)
         if (t.SOLID >> tile) & 1:
-            seen[1 if tile == t.PIPE else 2] = _distance(player, ahead)
+            obs[1 if tile == t.PIPE else 2] = _distance(player, ahead)
         elif is_pit(cells, state, ahead, row):
-            seen[3] = _distance(player, ahead)
+            obs[3] = _distance(player, ahead)
     for index in range(1, world["bodies"]):
         body = body_at(state, index)
         kind = 6 if is_spiked(body) else 4 if body["kind"] == t.GOOMBA else 5
         if body["kind"] < t.MUSHROOM and body["x"] > player["x"]:
             apart = math.hypot(body["x"] - player["x"], body["y"] - player["y"])
-            seen[kind] = min(seen[kind], apart / (AHEAD * t.TILE))
+            obs[kind] = min(obs[kind], apart / (AHEAD * t.TILE))
 
 
 OBSERVATIONS = {

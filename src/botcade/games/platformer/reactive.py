@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from botcade.core.bot import Bot, Turn
+from botcade.core.bot import Bot
+from botcade.core.episodes import Turn
 from botcade.core.jit import helper, inline
 from botcade.core.types import Array
 from botcade.games.platformer.observations import is_pit, is_spiked

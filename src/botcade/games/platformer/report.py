@@ -4,7 +4,7 @@ import io
 import math
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import numpy as np
 import pygame
@@ -13,13 +13,11 @@ from botcade.core.errors import InputError
 from botcade.core.files import replacing, write_text
 from botcade.core.verdict import Verdict
 from botcade.games.platformer import art, search
+from botcade.games.platformer.game import Platformer
 from botcade.games.platformer.rules import terrain as t
 from botcade.games.platformer.view import Canvas
 from botcade.show import pages
 from botcade.show.paint import PALETTE, SHADOW, WHITE, gradient
-
-if TYPE_CHECKING:
-    from botcade.games.platformer.game import Platformer
 
 STRIP = 1000  # columns; a longer level is cut into strips, one below another
 PAGE_STRIP = 65  # the same on a page, whose width they fill
@@ -28,7 +26,7 @@ MOST_PIXELS = 100_000_000
 ROUTE, BLOCK, DOUBT = (255, 255, 255), (226, 48, 60), (255, 170, 30)
 
 
-def _draw_strip(canvas: Canvas, game: "Platformer", columns: slice) -> None:
+def _draw_strip(canvas: Canvas, game: Platformer, columns: slice) -> None:
     rules = game.rules
     canvas.surface.blit(gradient(canvas.surface.size, art.SKY_TOP, art.SKY_LOW))
     canvas.terrain(rules, t.tiles_of(rules)[columns], columns.start, show_hidden=True)
@@ -62,12 +60,12 @@ def _mark(canvas: Canvas, verdict: Verdict, trail: list[list[float]]) -> None:
 
 def picture(verdict: Verdict, strip: int = STRIP) -> pygame.Surface:
     """A checked level, with the route and the sloppy player's deaths, or the place that blocks."""
-    game = cast("Platformer", verdict.game)
+    game = cast(Platformer, verdict.game)
     width, height = game.rules.cells.shape
     trail = np.zeros((0, 2))
     if verdict.verdict == "winnable":
         buttons = np.packbits(verdict.complete().actions, axis=1, bitorder="little")[:, 0]
-        trail, _ = search.follow(game.rules, game.first_state(), buttons)
+        trail, _ = search.follow(game.rules, search.first_state(game.rules), buttons)
     strip = math.ceil(width / math.ceil(width / strip))  # so that the last is not a sliver
     firsts, pitch = range(0, width, strip), t.TILE * height + GAP
     size = t.TILE * min(width, strip), pitch * len(firsts) - GAP

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from botcade.core.bot import Bot, Turn
+from botcade.core.bot import Bot, Situation
+from botcade.core.episodes import Turn
 from botcade.core.jit import inline
-from botcade.core.match import Match
 from botcade.core.types import Array
 from botcade.games.platformer.rules.state import RIGHT, SPEED
 from botcade.games.platformer.search import default_nodes, search
@@ -22,8 +22,8 @@ def _play_tape(params: Any, brain: int, memory: Array, turn: Turn, action: Array
         action[button] = int(memory[int(memory[0])]) >> button & 1
 
 
-def _plan(match: Match) -> int:
-    rules, run, routes = match.game.rules, match.episodes, {}
+def _plan(batch: Situation) -> int:
+    rules, run, routes = batch.game.rules, batch.episodes, {}
     for episode in np.flatnonzero(~run.done):
         state = run.states[episode]
         if state.tobytes() not in routes:

@@ -1,12 +1,11 @@
 """Drawing the side-scroller: the leader's world, with any other players in it as ghosts."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pygame
 
 from botcade.core.types import Array, Record
 from botcade.games.platformer import art
+from botcade.games.platformer.game import Platformer
 from botcade.games.platformer.rules import terrain as t
 from botcade.games.platformer.rules.state import (
     FLYING,
@@ -22,9 +21,6 @@ from botcade.games.platformer.rules.state import (
 from botcade.games.platformer.rules.tick import VIEW
 from botcade.show.paint import PALETTE, WHITE, write
 from botcade.show.view import Controls, Scene, View
-
-if TYPE_CHECKING:
-    from botcade.games.platformer.game import Platformer
 
 SCALE = 2
 PARALLAX = 4  # times slower than the ground that the hills move
@@ -74,7 +70,7 @@ class PlatformerView(View):
     size = VIEW * SCALE, VIEW * SCALE
     fps = linger = 30
 
-    def __init__(self, game: "Platformer") -> None:
+    def __init__(self, game: Platformer) -> None:
         self.rules = game.rules
 
     def control(self, controls: Controls) -> list[float]:

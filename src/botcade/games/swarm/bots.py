@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from botcade.core import rng
-from botcade.core.bot import Bot, Interface, Turn
+from botcade.core.bot import Bot, Interface
+from botcade.core.episodes import Turn
 from botcade.core.jit import inline, template
 from botcade.core.types import Array, Kernel
 from botcade.games.swarm import observations as sees
@@ -20,12 +21,12 @@ BRAINS = 4096  # of `random`
 
 @inline
 def _repel(strength: float, brain: int, memory: Array, turn: Turn, action: Array) -> None:
-    seen = turn.seen
-    vx, vy = seen[sees.GOAL_X], seen[sees.GOAL_Y]
-    for slot in range(int(seen[sees.SEEN])):
+    obs = turn.obs
+    vx, vy = obs[sees.GOAL_X], obs[sees.GOAL_Y]
+    for slot in range(int(obs[sees.IN_SIGHT])):
         at = sees.FIRST_NEIGHBOUR + sees.PER_NEIGHBOUR * slot
-        x, y = seen[at], seen[at + 1]
-        weight = strength * max(2 - seen[at + sees.DISTANCE], 0.0)
+        x, y = obs[at], obs[at + 1]
+        weight = strength * max(2 - obs[at + sees.DISTANCE], 0.0)
         vx -= weight * (PUSH * x - SIDESTEP * y)
         vy -= weight * (PUSH * y + SIDESTEP * x)
     scale = 1 / max(length(vx, vy), 1.0)
@@ -52,6 +53,6 @@ def untrained(interface: Interface) -> Bot:
     network = DenseNetwork.of(interface, {})
     vectors = np.empty((BRAINS, network.size), np.float32)
     draw(network.spread, vectors, np.zeros(1, np.uint64))
-    flock = network.flock(vectors)
-    act = _with_any_brain(flock.act, flock.memory_size)
-    return replace(flock, act=act, memory_size=flock.memory_size + 1, brains=1)
+    population = network.population(vectors)
+    act = _with_any_brain(population.act, population.memory_size)
+    return replace(population, act=act, memory_size=population.memory_size + 1, brains=1)

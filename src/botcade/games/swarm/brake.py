@@ -27,30 +27,30 @@ def braking_distance(stride: float) -> float:
 
 
 @inline
-def _limit(seen: Array, slot: int) -> tuple[float, float, float]:
+def _limit(obs: Array, slot: int) -> tuple[float, float, float]:
     """(x, y, most): a velocity may have at most this dot product with a direction."""
     if slot < 0:
-        wall = seen[WALL_X if slot == -2 else WALL_Y]
+        wall = obs[WALL_X if slot == -2 else WALL_Y]
         side, most = np.sign(wall), 0.99 * (1 - abs(wall)) if wall else 1.0
         return (side, 0.0, most) if slot == -2 else (0.0, side, most)
     at = FIRST_NEIGHBOUR + PER_NEIGHBOUR * slot
-    gap = max(seen[at + DISTANCE] - KEPT_APART, 0.0)
-    return seen[at], seen[at + 1], gap * (0.5 / seen[STRIDE])
+    gap = max(obs[at + DISTANCE] - KEPT_APART, 0.0)
+    return obs[at], obs[at + 1], gap * (0.5 / obs[STRIDE])
 
 
 @inline
-def brake(seen: Array, count: int, wanted_x: float, wanted_y: float) -> tuple[float, float]:
+def brake(obs: Array, count: int, wanted_x: float, wanted_y: float) -> tuple[float, float]:
     """The allowed velocity nearest to the wanted one. It is no faster, as standing is allowed."""
     vx, vy = wanted_x, wanted_y
     # Slots -2 and -1 are the walls. Sliding along one blindly could carry a UFO into another.
     for slot in range(-2, count):
-        x, y, most = _limit(seen, slot)
+        x, y, most = _limit(obs, slot)
         if vx * x + vy * y <= most:
             continue
         # The answer now lies on this limit's line: slide along it as far as earlier limits allow.
         foot_x, foot_y, slide = x * most, y * most, wanted_y * x - wanted_x * y
         for earlier in range(-2, slot):
-            other_x, other_y, other_most = _limit(seen, earlier)
+            other_x, other_y, other_most = _limit(obs, earlier)
             rate = other_y * x - other_x * y
             room = other_most - foot_x * other_x - foot_y * other_y
             if slide * rate > room + 1e-12:

@@ -30,7 +30,7 @@ class Grid(NamedTuple):
 def new_grid(count: int, width: float, height: float, reach: float) -> Grid:
     """A grid over (0, 0) to (width, height) in which UFOs within `reach` are in adjacent cells."""
     most = CELLS_PER_UFO * count + 256
-    side = max(reach * (1 + 1e-9), (width * height / most) ** 0.5, max(width, height) / most)
+    side = max(reach * (1 + 1e-9), np.sqrt(width * height / most), max(width, height) / most)
     columns, rows = int(width / side) + 3, int(height / side) + 3
     return Grid(
         1 / side,
@@ -59,7 +59,7 @@ def _sort(ufos: Array, grid: Grid) -> None:
         starts[cell] = 0
     for index in range(len(ufos)):
         ufo = ufos[index]
-        ufo["seen"] = ufo["touching"] = ufo["bumps"] = 0
+        ufo["in_sight"] = ufo["touching"] = ufo["bumps"] = 0
         grid.cells[index] = cell_at(grid, ufo["x"], ufo["y"]) * (ufo["status"] == FLYING)
         starts[grid.cells[index]] += 1
     total = np.uint32(0)
@@ -75,9 +75,9 @@ def _sort(ufos: Array, grid: Grid) -> None:
 
 @inline
 def _notice(ufo: Record, other: int, square: float) -> None:
-    slot = np.uint32(ufo["seen"])
+    slot = np.uint32(ufo["in_sight"])
     if slot < NEIGHBOURS:
-        ufo["seen"] += 1
+        ufo["in_sight"] += 1
     else:
         farthest = np.float32(-1.0)
         for each in range(NEIGHBOURS):
@@ -99,7 +99,7 @@ def _touch(one: Record, other: Record, touch: float) -> None:
 
 @helper
 def find_neighbours(ufos: Array, grid: Grid, sight: float, touch: float) -> None:
-    """Set each UFO's `seen`, `near`, `near_squares`, `touching` and `bumps`."""
+    """Set each UFO's `in_sight`, `near`, `near_squares`, `touching` and `bumps`."""
     _sort(ufos, grid)
     starts, points, below = grid.starts, grid.points, np.uint64(grid.columns)
     for place in range(np.uint64(starts[1]), np.uint64(len(ufos))):

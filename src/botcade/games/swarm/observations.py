@@ -12,7 +12,7 @@ from botcade.games.swarm.ufos import FLYING, NEIGHBOURS, single
 
 # Where things are in `neighbours` and `nearest`. Each neighbour has its direction (x and y), its
 # velocity, and its distance.
-GOAL_X, GOAL_Y, GOAL_DISTANCE, OWN_VX, OWN_VY, STRIDE, WALL_X, WALL_Y, SEEN = range(9)
+GOAL_X, GOAL_Y, GOAL_DISTANCE, OWN_VX, OWN_VY, STRIDE, WALL_X, WALL_Y, IN_SIGHT = range(9)
 FIRST_NEIGHBOUR = 9
 PER_NEIGHBOUR, DISTANCE = 5, 4
 FAR = 4.0  # diameters; no goal looks further away than this
@@ -43,7 +43,7 @@ def _towards(ufos: Array, index: int, other: int) -> tuple[float, float, float]:
 def _nearest_slot(ufo: Record, taken: int) -> int:
     """The place in `near` of the nearest UFO whose bit is not set in `taken`."""
     nearest, least = 0, np.float32(np.inf)
-    for slot in range(ufo["seen"]):
+    for slot in range(ufo["in_sight"]):
         if ufo["near_squares"][slot] < least and not taken >> slot & 1:
             nearest, least = slot, ufo["near_squares"][slot]
     return nearest
@@ -54,7 +54,7 @@ def see_tutorial(rules: Rules, ufos: Array, index: int, row: Array) -> None:
     """The direction to the nearest UFO in sight, then how close it and each wall is."""
     ufo = ufos[index]
     row[0] = row[1] = row[2] = 0.0
-    if ufo["seen"]:
+    if ufo["in_sight"]:
         row[0], row[1], distance = _towards(ufos, index, ufo["near"][_nearest_slot(ufo, 0)])
         row[2] = max(0.0, 1 - distance * (1 / rules.sight))
     across, down = ufo["x"] * (1 / rules.width), ufo["y"] * (1 / rules.height)
@@ -78,7 +78,7 @@ def _see_self(rules: Any, ufo: Record, row: Array, neighbours: int) -> None:
     row[GOAL_X], row[GOAL_Y], distance = _polar(ufo["goal_x"] - ufo["x"], ufo["goal_y"] - ufo["y"])
     row[GOAL_DISTANCE] = min(distance * (1 / rules.touch), FAR)
     row[OWN_VX], row[OWN_VY] = ufo["vx"], ufo["vy"]
-    row[STRIDE], row[SEEN] = rules.stride * (1 / rules.touch), ufo["seen"]
+    row[STRIDE], row[IN_SIGHT] = rules.stride * (1 / rules.touch), ufo["in_sight"]
     row[WALL_X] = _feel_walls(ufo["x"], rules.left, rules.right, rules.stride)
     row[WALL_Y] = _feel_walls(ufo["y"], rules.top, rules.bottom, rules.stride)
     for at in range(FIRST_NEIGHBOUR, FIRST_NEIGHBOUR + PER_NEIGHBOUR * neighbours):
@@ -97,7 +97,7 @@ def _see_other(rules: Any, ufos: Array, index: int, slot: int, row: Array, rank:
 def see_neighbours(rules: Any, ufos: Array, index: int, row: Array) -> None:
     """Itself, and the nearest eight in no order. `rules` needs only the scale and walls."""
     _see_self(rules, ufos[index], row, NEIGHBOURS)
-    for slot in range(ufos[index]["seen"]):
+    for slot in range(ufos[index]["in_sight"]):
         _see_other(rules, ufos, index, slot, row, slot)
 
 
@@ -106,9 +106,9 @@ def see_nearest(rules: Rules, ufos: Array, index: int, row: Array) -> None:
     """As `neighbours`, but three of them and the nearest first, which suits an ordinary network."""
     ufo, taken = ufos[index], 0
     _see_self(rules, ufo, row, NEAREST)
-    row[SEEN] /= NEIGHBOURS
+    row[IN_SIGHT] /= NEIGHBOURS
     row[GOAL_DISTANCE] /= FAR
-    for rank in range(min(ufo["seen"], NEAREST)):
+    for rank in range(min(ufo["in_sight"], NEAREST)):
         slot = _nearest_slot(ufo, taken)
         taken |= 1 << slot
         _see_other(rules, ufos, index, slot, row, rank)
@@ -116,9 +116,9 @@ def see_nearest(rules: Rules, ufos: Array, index: int, row: Array) -> None:
 
 @template(helper)
 def _for_all(see: Kernel) -> Kernel:
-    def observe(rules: Rules, state: Array, scratch: Any, seen: Array) -> None:
+    def observe(rules: Rules, state: Array, scratch: Any, obs: Array) -> None:
         for index in range(len(state)):
-            see(rules, state, index, seen[index])
+            see(rules, state, index, obs[index])
 
     return observe
 

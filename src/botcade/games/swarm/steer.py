@@ -12,10 +12,10 @@ from botcade.core.errors import InputError
 from botcade.core.files import PathLike
 from botcade.core.jit import allocating, template
 from botcade.core.types import Array, Kernel
+from botcade.games.swarm.avoidance import FEATURES, INPUTS, OUTPUTS, REACH, SteeringRule, steerer
 from botcade.games.swarm.brake import braking_distance
 from botcade.games.swarm.grid import find_neighbours, new_grid
 from botcade.games.swarm.observations import see_neighbours
-from botcade.games.swarm.steering import FEATURES, INPUTS, OUTPUTS, REACH, SteeringRule, steerer
 from botcade.games.swarm.ufos import FLYING, UFO
 
 SHIPPED = Path(__file__).parent / "trained" / "traffic.json"
@@ -78,10 +78,10 @@ def _crowd_steerer(hidden: int) -> Kernel:
         grid = new_grid(count, (right - left) * shrink, (bottom - top) * shrink, sight)
         find_neighbours(ufos, grid, sight, 1.0)
 
-        seen = np.empty(_WIDTH)
+        obs = np.empty(_WIDTH)
         for index in range(count):
-            see_neighbours(scale, ufos, index, seen)
-            steer(weights, seen, out[index])
+            see_neighbours(scale, ufos, index, obs)
+            steer(weights, obs, out[index])
         return -1
 
     return steer_all

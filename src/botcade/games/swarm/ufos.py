@@ -16,7 +16,7 @@ UFO = np.dtype(
     [
         *((name, np.float64) for name in ("x", "y", "vx", "vy")),  # velocity in top speeds
         ("status", np.int32),
-        ("seen", np.int32),  # how many of `near` are in use
+        ("in_sight", np.int32),  # how many of `near` are in use
         ("near", np.uint32, (NEIGHBOURS,)),  # the nearest UFOs in sight, in no order
         ("near_squares", np.float32, (NEIGHBOURS,)),  # their squared distances
         ("touching", np.int32),  # UFOs, now

@@ -1,21 +1,17 @@
 """Drawing a swarm: the UFOs, their sight and energy, and one chosen UFO in full."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pygame
 
 from botcade.core.types import Array
 from botcade.games.swarm import art
+from botcade.games.swarm.game import Swarm
 from botcade.games.swarm.observations import see_nearest, see_tutorial
 from botcade.games.swarm.panel import Trend, draw_inputs
 from botcade.games.swarm.rules import FULL_ENERGY
 from botcade.games.swarm.ufos import FLYING
 from botcade.show.paint import blend
 from botcade.show.view import Controls, Scene, View
-
-if TYPE_CHECKING:
-    from botcade.games.swarm.game import Swarm
 
 ARENA_SIZE, PANEL_HEIGHT = (1120, 630), 118
 SHADES = 6  # of a hull, from spent to full
@@ -33,7 +29,7 @@ class SwarmView(View):
     ghosts = False
     size = ARENA_SIZE[0], ARENA_SIZE[1] + PANEL_HEIGHT
 
-    def __init__(self, game: "Swarm") -> None:
+    def __init__(self, game: Swarm) -> None:
         self.game, self.rules, self.fps = game, game.rules, game.settings.fps
         arena = np.array(game.settings.arena)
         self._zoom = float(min(ARENA_SIZE / arena))
@@ -120,7 +116,7 @@ class SwarmView(View):
         for index in shown.tolist():
             ufo, centre = ufos[index], self._points[index].tolist()
             pygame.draw.aacircle(surface, colour, centre, max(6, self.rules.sight * self._zoom), 1)
-            for other in self._points[ufo["near"][: ufo["seen"]]].tolist():
+            for other in self._points[ufo["near"][: ufo["in_sight"]]].tolist():
                 pygame.draw.aaline(surface, colour, centre, other)
             if not self.rules.roaming:
                 goal = self._placed(np.array([ufo["goal_x"], ufo["goal_y"]])).tolist()

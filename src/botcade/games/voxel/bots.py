@@ -5,9 +5,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from botcade.core.bot import Bot, Turn, keep_action
+from botcade.core.bot import Bot, Situation, keep_action
+from botcade.core.episodes import Turn
 from botcade.core.jit import inline
-from botcade.core.match import Match
 from botcade.core.types import Array
 from botcade.games.voxel.routes import Router
 from botcade.games.voxel.rules import layout as at
@@ -54,23 +54,23 @@ class _Planner:
 
     def __init__(self, mode: int | None) -> None:
         self._mode = mode
-        self._routers: WeakKeyDictionary[Match, Router] = WeakKeyDictionary()
+        self._routers: WeakKeyDictionary[Situation, Router] = WeakKeyDictionary()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Planner, (self._mode,)
 
-    def __call__(self, match: Match) -> int:
-        game: Any = match.game
-        if match not in self._routers:
-            self._routers[match] = Router(game)
-        run, first = match.episodes, game.rules.first_mob
+    def __call__(self, batch: Situation) -> int:
+        game: Any = batch.game
+        if batch not in self._routers:
+            self._routers[batch] = Router(game)
+        run, first = batch.episodes, game.rules.first_mob
         since = run.states[:, at.TICK].astype(int) % MOVE_TICKS
         due = np.flatnonzero(~run.done & (since == 0))
         for episode in due.tolist():
             state, planned = run.states[episode], run.memory[episode, first:]
             near = mob_table(state)[:, at.DISTANCE].min() < ALERT
             if near or game.rules.edit_slots or not planned[:, 0].any():
-                routes = self._routers[match].routes(
+                routes = self._routers[batch].routes(
                     state, self._mode or int(state[at.MODE]), AHEAD
                 )
                 steps = routes[:, 1:] - routes[:, :-1] + 1

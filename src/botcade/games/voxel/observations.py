@@ -30,9 +30,9 @@ SURROUNDINGS = COMPASS | {
 
 
 @inline
-def _see_compass(rules: Rules, state: Array, scratch: Any, seen: Array) -> None:
+def _see_compass(rules: Rules, state: Array, scratch: Any, obs: Array) -> None:
     for index in range(int(state[at.MOBS])):
-        row = seen[index + rules.first_mob]
+        row = obs[index + rules.first_mob]
         x, y, z = cell_of(state, mob_at(index))
         east, south = state[at.X] - x - 0.5, state[at.Z] - z - 0.5
         distance = math.sqrt(east * east + south * south)
@@ -56,10 +56,10 @@ def _ground(rules: Rules, state: Array, x: int, y: int, z: int) -> int:
 
 
 @inline
-def _see_surroundings(rules: Rules, state: Array, scratch: Any, seen: Array) -> None:
-    _see_compass(rules, state, scratch, seen)
+def _see_surroundings(rules: Rules, state: Array, scratch: Any, obs: Array) -> None:
+    _see_compass(rules, state, scratch, obs)
     for index in range(int(state[at.MOBS])):
-        row, feature = seen[index + rules.first_mob], _FIRST_HEIGHT
+        row, feature = obs[index + rules.first_mob], _FIRST_HEIGHT
         x, y, z = cell_of(state, mob_at(index))
         for dx in range(-AROUND, AROUND + 1):
             for dz in range(-AROUND, AROUND + 1):

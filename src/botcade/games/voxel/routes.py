@@ -1,17 +1,15 @@
 """The routes by which mobs follow and flee, found with `botcade.nav`."""
 
-from typing import TYPE_CHECKING
+from functools import lru_cache
 
 import numpy as np
 
 from botcade import nav
 from botcade.core.types import Array
 from botcade.games.voxel.edits import EditTracker
+from botcade.games.voxel.game import Voxel
 from botcade.games.voxel.rules import layout as at
 from botcade.games.voxel.rules.state import AIR, FLEEING, FOLLOWING, Rules, mob_table
-
-if TYPE_CHECKING:
-    from botcade.games.voxel.game import Voxel
 
 FEW = 8  # mobs, up to which a path for each is quicker than one field for all
 BESIDE = 1.0  # following ends next to the player, not inside
@@ -23,13 +21,19 @@ def mob_terrain(rules: Rules, landmarks: int) -> nav.Terrain:
     return nav.Terrain(rules.blocks != AIR, height=1, drop=None, landmarks=landmarks)
 
 
+@lru_cache(maxsize=2)
+def _unedited_terrain(game: Voxel) -> nav.Terrain:
+    """The mobs' ways through the world as it starts, shared by all episodes."""
+    return mob_terrain(game.rules, landmarks=4)
+
+
 class Router:
     """Finds routes for any of a game's states. They depend on that state alone."""
 
-    def __init__(self, game: "Voxel") -> None:
+    def __init__(self, game: Voxel) -> None:
         self._edits = EditTracker(game.rules) if game.rules.edit_slots else None
         # Which of two equal paths A* takes depends on a terrain's past edits; a field's does not.
-        self._terrain = mob_terrain(game.rules, 0) if self._edits else game.unedited_terrain
+        self._terrain = mob_terrain(game.rules, 0) if self._edits else _unedited_terrain(game)
         self._to = self._terrain.field_to((0, 0, 0), within=BESIDE)
         self._to_nearest = self._terrain.field_to((0, 0, 0))
         limit = SAFE if game.rules.blocks[:, 0].size > SMALL_WORLD else None

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pygame
 
 from botcade.core.types import Array
 from botcade.games.voxel import art
+from botcade.games.voxel.game import Voxel
 from botcade.games.voxel.raycast import Camera
 from botcade.games.voxel.routes import Router
 from botcade.games.voxel.rules import layout as at
@@ -32,9 +32,6 @@ from botcade.games.voxel.rules.state import (
 from botcade.games.voxel.scenery import Scenery
 from botcade.show.paint import PALETTE, SHADOW, WHITE, Colour, blend, write
 from botcade.show.view import Controls, Scene, View
-
-if TYPE_CHECKING:
-    from botcade.games.voxel.game import Voxel
 
 RADIANS_A_PIXEL, RADIANS_A_TICK = math.radians(0.15), math.radians(2.5)
 OVERHEAD_PITCH, SIGHT = math.radians(-60), 110
@@ -72,7 +69,7 @@ class VoxelView(View):
     size = 480, 270
     ghosts = False
 
-    def __init__(self, game: "Voxel") -> None:
+    def __init__(self, game: Voxel) -> None:
         self._game, self._rules = game, game.rules
         self._in_person = self.captures_mouse = self._first_person = bool(game.rules.first_mob)
         self.keys = PERSON_KEYS if self._in_person else "WASD or the arrows move the mob"

@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import AliasChoices, Field
 
 from botcade.core.documents import Model, validate
 from botcade.core.errors import InputError
@@ -17,7 +17,7 @@ from botcade.neat.engine.genes import MAX_NODE_KEY, Pool, pool_fault
 from botcade.neat.engine.speciation import DISSOLVED, speciate
 from botcade.neat.engine.species import (
     NO_RECORD,
-    Niche,
+    SpeciesStats,
     breeders,
     brood_sizes,
     species_fitness,
@@ -43,7 +43,7 @@ class _Progress(Model):
     threshold: float
     record: tuple[float, int]
     random_state: Annotated[int, Field(ge=0, lt=2**64)]
-    niches: list[Niche]
+    species: list[SpeciesStats] = Field(validation_alias=AliasChoices("species", "niches"))
 
 
 def built_in_functions() -> Functions:
@@ -51,7 +51,7 @@ def built_in_functions() -> Functions:
 
 
 class Evolution:
-    """Genomes in `pool`, named by `keys`, each in the species `niches[species_of[genome]]`.
+    """Genomes in `pool`, named by `keys`, each in the species `species[species_of[genome]]`.
 
     A pool is never changed once made, so whoever holds an earlier one keeps what it was.
     """
@@ -91,7 +91,7 @@ class Evolution:
         self.keys = self._new_keys(size) if keys is None else keys
         self._next_genome = max(self._next_genome, int(self.keys.max()) + 1)
         self.parents = np.full((size, 2), ELITE)
-        self.niches: list[Niche] = []
+        self.species: list[SpeciesStats] = []
         self._record = (NO_RECORD, self.generation)  # the best fitness, and when it was set
         self.edit(pool)
         self._speciate(pool, [], [])
@@ -108,51 +108,51 @@ class Evolution:
         size = self.given.pop_size
         self.adopt(self._breed(np.arange(count), [(0, count, min(count, size), size)])[0])
 
-    def advance(self, fitness: Array) -> list[Niche]:
+    def advance(self, fitness: Array) -> list[SpeciesStats]:
         """Breed the next generation from finite `fitness[genome]`. Returns the species that ended.
 
-        If all of them end, the pool stays as it was and `niches` is empty: call `restart`.
+        If all of them end, the pool stays as it was and `species` is empty: call `restart`.
         """
-        given, niches = self.given, self.niches
+        given, species = self.given, self.species
         # Among equals the newer comes first, so that a population can drift across a plateau.
         ranked = np.lexsort((-self.keys, -fitness, self.species_of))
         scores = fitness[ranked]
-        firsts = [0, *accumulate(niche.size for niche in niches)]
+        firsts = [0, *accumulate(stats.size for stats in species)]
         totals = np.add.reduceat(scores, firsts[:-1]).tolist()
         margin = given.least_progress and given.least_progress * float(scores.max() - scores.min())
         rows = {}
-        for niche, first, total in zip(niches, firsts, totals, strict=False):
-            own, mean = scores[first : first + niche.size], total / niche.size
-            rows[niche.key] = (first, mean, float(own[0]), float(own[-1]))
-            niche.fitness = species_fitness(given.species_fitness_func, own, mean)
-            if niche.fitness > niche.record + margin:
-                niche.record, niche.last_improved = niche.fitness, self.generation
+        for stats, first, total in zip(species, firsts, totals, strict=False):
+            own, mean = scores[first : first + stats.size], total / stats.size
+            rows[stats.key] = (first, mean, float(own[0]), float(own[-1]))
+            stats.fitness = species_fitness(given.species_fitness_func, own, mean)
+            if stats.fitness > stats.record + margin:
+                stats.record, stats.last_improved = stats.fitness, self.generation
 
         if (best := max(row[2] for row in rows.values())) > self._record[0] + margin:
             self._record = (best, self.generation)
         stuck = 0 < given.restart_after <= self.generation - self._record[1]
-        going = [] if stuck else survivors(niches, self.generation, given)
-        going.sort(key=lambda niche: niche.key)
+        going = [] if stuck else survivors(species, self.generation, given)
+        going.sort(key=lambda stats: stats.key)
         ended = (
-            [niche for niche in niches if niche.key not in {kept.key for kept in going}]
-            if len(going) < len(niches)
+            [stats for stats in species if stats.key not in {kept.key for kept in going}]
+            if len(going) < len(species)
             else []
         )
         if not going:
-            self.niches = []
+            self.species = []
             self.generation += 1
             return ended
 
-        starts, means, bests, worsts = zip(*(rows[niche.key] for niche in going), strict=True)
+        starts, means, bests, worsts = zip(*(rows[stats.key] for stats in going), strict=True)
         worst = min(worsts)
         spread = max(1.0, max(bests) - worst)
-        for niche, mean in zip(going, means, strict=True):
-            niche.adjusted_fitness = max(0.0, mean - worst) / spread
+        for stats, mean in zip(going, means, strict=True):
+            stats.adjusted_fitness = max(0.0, mean - worst) / spread
         sizes = brood_sizes(going, given)
         elitism = min(given.elitism, given.pop_size - 1)
         broods = [
-            (start, breeders(niche, given), min(elitism, niche.size), size)
-            for niche, start, size in zip(going, starts, sizes, strict=True)
+            (start, breeders(stats, given), min(elitism, stats.size), size)
+            for stats, start, size in zip(going, starts, sizes, strict=True)
         ]
         young, parents = self._breed(ranked, broods)
         is_elite = parents[:, 1] == ELITE
@@ -189,10 +189,10 @@ class Evolution:
         }
         return heredity(given.model_copy(update=pruning), self.functions)
 
-    def _speciate(self, young: Pool, going: list[Niche], sizes: list[int]) -> None:
+    def _speciate(self, young: Pool, going: list[SpeciesStats], sizes: list[int]) -> None:
         given = self.given
         leaders = np.empty(len(self.keys) + len(going), np.int64)
-        leaders[: len(going)] = [niche.leader for niche in going]
+        leaders[: len(going)] = [stats.leader for stats in going]
         species_of = np.empty(len(self.keys), np.int64)
         costs = (given.compatibility_disjoint_coefficient, given.compatibility_weight_coefficient)
         may_merge = 0 < given.target_species < len(going)
@@ -202,17 +202,17 @@ class Evolution:
         )
 
         for _ in range(len(going), count):
-            going.append(Niche(self._next_species, self.generation, self.generation, 0))
+            going.append(SpeciesStats(self._next_species, self.generation, self.generation, 0))
             self._next_species += 1
         members = np.bincount(species_of, minlength=count).tolist()
-        for niche, leader, size in zip(going, leaders[:count].tolist(), members, strict=True):
-            niche.leader, niche.size = leader, size
-        self.niches = [niche for niche in going if niche.leader != DISSOLVED]
-        if len(self.niches) < count:
+        for stats, leader, size in zip(going, leaders[:count].tolist(), members, strict=True):
+            stats.leader, stats.size = leader, size
+        self.species = [stats for stats in going if stats.leader != DISSOLVED]
+        if len(self.species) < count:
             species_of = (np.cumsum(leaders[:count] != DISSOLVED) - 1)[species_of]
         self.pool, self.species_of = young, species_of
-        if given.target_species and len(self.niches) != given.target_species:
-            too_many = len(self.niches) > given.target_species
+        if given.target_species and len(self.species) != given.target_species:
+            too_many = len(self.species) > given.target_species
             self.threshold = max(1e-6, self.threshold * THRESHOLD_STEP ** (1 if too_many else -1))
 
     def snapshot(self) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -225,7 +225,7 @@ class Evolution:
             "threshold": self.threshold,
             "record": self._record,
             "random_state": int(self._generator[0]),
-            "niches": [dataclasses.asdict(niche) for niche in self.niches],
+            "species": [dataclasses.asdict(stats) for stats in self.species],
         }
         return progress, self.pool._asdict() | {"keys": self.keys, "species_of": self.species_of}
 
@@ -235,13 +235,13 @@ class Evolution:
             pool = Pool(*(arrays[name] for name in Pool._fields))
             keys, species_of = (arrays[name].astype(np.int64) for name in ("keys", "species_of"))
             fault = pool_fault(pool, self.given.num_inputs, self.given.num_outputs)
-            sizes = [niche.size for niche in progress.niches]
+            sizes = [stats.size for stats in progress.species]
             if fault is None and not (
                 keys.shape == species_of.shape == (len(pool.node_starts) - 1,)
                 and min(sizes) > 0
                 and species_of.max() < len(sizes)
                 and np.bincount(species_of).tolist() == sizes
-                and all(0 <= niche.leader < len(keys) for niche in progress.niches)
+                and all(0 <= stats.leader < len(keys) for stats in progress.species)
                 and pool.nodes["activation"].max() < len(self.functions[0].names)
                 and pool.nodes["aggregation"].max() < len(self.functions[1].names)
             ):
@@ -254,7 +254,7 @@ class Evolution:
         self._next_genome, self._next_species = progress.next_genome, progress.next_species
         self._next_node, self._generator[0] = progress.next_node, progress.random_state
         self._record = progress.record
-        self.keys, self.species_of, self.niches = keys, species_of, progress.niches
+        self.keys, self.species_of, self.species = keys, species_of, progress.species
         self.parents = np.full((len(keys), 2), ELITE)
         self.edit(pool)
         return self

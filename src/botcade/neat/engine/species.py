@@ -11,7 +11,7 @@ NO_RECORD = -sys.float_info.max
 
 
 @dataclass(slots=True, eq=False)
-class Niche:
+class SpeciesStats:
     """A species, as the engine keeps it."""
 
     key: int
@@ -33,13 +33,15 @@ def species_fitness(kind: str, descending: Array, mean: float) -> float:
     return float(descending[{"max": 0, "min": last, "median": last // 2}[kind]])
 
 
-def survivors(niches: list[Niche], generation: int, given: Parameters) -> list[Niche]:
+def survivors(
+    species: list[SpeciesStats], generation: int, given: Parameters
+) -> list[SpeciesStats]:
     """The species that are not stagnant and that there is room for, the fittest first."""
-    ranked = sorted(niches, key=lambda niche: niche.fitness or 0.0, reverse=True)
+    ranked = sorted(species, key=lambda stats: stats.fitness or 0.0, reverse=True)
     kept = [
-        niche
-        for place, niche in enumerate(ranked)
-        if place < given.species_elitism or generation - niche.last_improved < given.max_stagnation
+        stats
+        for place, stats in enumerate(ranked)
+        if place < given.species_elitism or generation - stats.last_improved < given.max_stagnation
     ]
     least = smallest_brood(given)
     if len(kept) * least >= given.pop_size:
@@ -52,20 +54,20 @@ def smallest_brood(given: Parameters) -> int:
     return min(given.pop_size, max(1, given.min_species_size, given.elitism))
 
 
-def brood_sizes(niches: list[Niche], given: Parameters) -> list[int]:
+def brood_sizes(species: list[SpeciesStats], given: Parameters) -> list[int]:
     """Move each species half way to its share of the adjusted fitness. The sum is `pop_size`."""
     least, total = smallest_brood(given), given.pop_size
-    shares = [niche.adjusted_fitness or 0.0 for niche in niches]
+    shares = [stats.adjusted_fitness or 0.0 for stats in species]
     per_share = total / sum(shares) if sum(shares) > 1e-300 else 0.0
     wanted = [
-        (max(least, share * per_share) + niche.size) / 2
-        for share, niche in zip(shares, niches, strict=True)
+        (max(least, share * per_share) + stats.size) / 2
+        for share, stats in zip(shares, species, strict=True)
     ]
     # Everyone gets the least. The rest is dealt in proportion to what they want beyond that, by
     # rounding the running total, which cannot drift.
     scale = total / sum(wanted)
     beyond = [max(1e-9, want * scale - least) for want in wanted]
-    scale = (total - least * len(niches)) / sum(beyond)
+    scale = (total - least * len(species)) / sum(beyond)
     sizes, running, dealt = [], 0.0, 0
     for want in beyond:
         running += want * scale
@@ -74,5 +76,5 @@ def brood_sizes(niches: list[Niche], given: Parameters) -> list[int]:
     return sizes
 
 
-def breeders(niche: Niche, given: Parameters) -> int:
-    return min(niche.size, max(2, math.ceil(given.survival_threshold * niche.size)))
+def breeders(stats: SpeciesStats, given: Parameters) -> int:
+    return min(stats.size, max(2, math.ceil(given.survival_threshold * stats.size)))

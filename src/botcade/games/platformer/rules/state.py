@@ -7,12 +7,11 @@ Bodies move from the highest index down, so the newest goes first and the player
 
 from typing import Any
 
-import numba
 import numpy as np
-from numba.extending import intrinsic
 
+from botcade.core.internals import record_reader
 from botcade.core.jit import inline
-from botcade.core.types import Array
+from botcade.core.types import Array, Record
 from botcade.games.platformer.rules.terrain import (
     BRICK,
     COIN,
@@ -56,35 +55,13 @@ BODY = np.dtype([
 ])  # fmt: skip
 WORLD_WORDS, BODY_WORDS = WORLD.itemsize // 8, BODY.itemsize // 8
 
-
-def _record_at(context: Any, builder: Any, signature: Any, state: Any, word: Any) -> Any:
-    words = context.make_array(signature.args[0])(context, builder, state).data
-    return builder.bitcast(
-        builder.gep(words, [word]), context.get_value_type(signature.return_type)
-    )
+_world_at = record_reader(WORLD)
+body_at = record_reader(BODY, WORLD_WORDS)  # body_at(state, index) -> a BODY record
 
 
-# In kernels, these two are `ndarray.view` without its checks, which would cost more than a tick.
-def _world_of(typing: Any, state: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _record_at(
-            context, builder, signature, values[0], context.get_constant(numba.intp, 0)
-        )
-
-    return numba.from_dtype(WORLD)(state), emit
-
-
-def _body_at(typing: Any, state: Any, index: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        number = values[1].type
-        word = builder.add(builder.mul(values[1], number(BODY_WORDS)), number(WORLD_WORDS))
-        return _record_at(context, builder, signature, values[0], word)
-
-    return numba.from_dtype(BODY)(state, numba.intp), emit
-
-
-world_of = intrinsic(_world_of)  # world_of(state) -> its WORLD record
-body_at = intrinsic(_body_at)  # body_at(state, index) -> a BODY record
+@inline
+def world_of(state: Array) -> Record:
+    return _world_at(state, 0)
 
 
 def state_words(rules: Rules) -> int:

@@ -76,8 +76,8 @@ def _spawn(cells: Array, state: Array, old_x: float, old_y: float) -> None:
             cell, y = cells[max(0, min(column, width - 1)), row], t.TILE * row + 15
             marker, origin = cell >> t.MARKER_SHIFT & t.MARKER_MASK, column * height + row + 1
             if marker and 0 <= column < width:
-                seen = old_left <= column <= old_right and old_top <= row <= old_bottom
-                if seen or _is_out(state, origin):
+                in_view = old_left <= column <= old_right and old_top <= row <= old_bottom
+                if in_view or _is_out(state, origin):
                     continue
                 body = create(state, marker % t.WINGED, F(x), F(y), facing if facing else 1)
                 body["origin"], body["wings"] = origin, FLYING * (marker > t.WINGED)

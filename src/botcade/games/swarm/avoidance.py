@@ -10,16 +10,18 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from botcade.core.bot import Bot, Interface, Turn
+from botcade.core.bot import Bot, Interface
 from botcade.core.documents import Model
+from botcade.core.episodes import Turn
 from botcade.core.errors import InputError
+from botcade.core.internals import at_least, element
 from botcade.core.jit import inline, template
+from botcade.core.layers import weighted_sums
 from botcade.core.types import Array, Kernel
 from botcade.games.swarm import observations as sees
 from botcade.games.swarm.brake import brake, braking_distance
 from botcade.games.swarm.rules import length
 from botcade.games.swarm.ufos import NEIGHBOURS, single
-from botcade.learn import lanes
 from botcade.learn.dense import Layers, layout
 from botcade.learn.policy import Policy
 
@@ -38,28 +40,6 @@ class SteeringShape(Model):
     hidden: Annotated[Layers, Field(min_length=1, max_length=1)] = (4,)
 
 
-@template(inline)
-def _network(hidden: int) -> Kernel:
-    """Weights are laid out as a `DenseNetwork`'s. A sum is kept in halves, which overlap."""
-    second = (INPUTS + 1) * hidden
-
-    def answer(weights: Array, inputs: Any) -> lanes.Lanes:
-        even = lanes.load(weights, INPUTS * hidden, hidden)
-        odd = inputs[0] * lanes.load(weights, 0, hidden)
-        for index in range(1, INPUTS):
-            row = lanes.load(weights, index * hidden, hidden)
-            even, odd = odd, lanes.multiply_add(inputs[index], row, even)
-        total = lanes.at_least(even + odd, 0.0)
-        one = lanes.load(weights, second + hidden * OUTPUTS, OUTPUTS)
-        other = lanes.lane(total, 0) * lanes.load(weights, second, OUTPUTS)
-        for unit in range(1, hidden):
-            row = lanes.load(weights, second + unit * OUTPUTS, OUTPUTS)
-            one, other = other, lanes.multiply_add(lanes.lane(total, unit), row, one)
-        return one + other
-
-    return answer
-
-
 @inline
 def _limited(vx: float, vy: float, most: float) -> tuple[float, float]:
     scale = most / max(length(vx, vy), _ONE)
@@ -67,32 +47,36 @@ def _limited(vx: float, vy: float, most: float) -> tuple[float, float]:
 
 
 @inline
-def _with_care(seen: Array, count: int, vx: float, vy: float) -> tuple[float, float]:
+def _with_care(obs: Array, count: int, vx: float, vy: float) -> tuple[float, float]:
     """A velocity for a UFO that is near enough to others to need the brake."""
     for slot in range(count):
         at = sees.FIRST_NEIGHBOUR + sees.PER_NEIGHBOUR * slot
-        if seen[at + sees.DISTANCE] < 1.0:
-            vx, vy = _limited(vx - PARTING * seen[at], vy - PARTING * seen[at + 1], 1.0)
-    return brake(seen, count, vx, vy)
+        if obs[at + sees.DISTANCE] < 1.0:
+            vx, vy = _limited(vx - PARTING * obs[at], vy - PARTING * obs[at + 1], 1.0)
+    return brake(obs, count, vx, vy)
 
 
 @template(inline)
 def steerer(hidden: int) -> Kernel:
     """Writes the velocity for one row of the `neighbours` observation."""
-    answer = _network(hidden)
+    first_layer = weighted_sums(INPUTS, hidden, hidden, False, True)
+    second_layer, second = (
+        weighted_sums(hidden, OUTPUTS, OUTPUTS, True, True),
+        (INPUTS + 1) * hidden,
+    )
 
-    def steer(weights: Array, seen: Array, velocity: Array) -> None:
-        goal_x, goal_y = single(seen[sees.GOAL_X]), single(seen[sees.GOAL_Y])
-        own_x, own_y = single(seen[sees.OWN_VX]), single(seen[sees.OWN_VY])
-        count, stride = min(int(seen[sees.SEEN]), NEIGHBOURS), seen[sees.STRIDE]
-        almost_there = single(1 - seen[sees.GOAL_DISTANCE] * (1 / sees.FAR))
-        crowding = single(seen[sees.SEEN] * (2 / NEIGHBOURS) - 0.5)
+    def steer(weights: Array, obs: Array, velocity: Array) -> None:
+        goal_x, goal_y = single(obs[sees.GOAL_X]), single(obs[sees.GOAL_Y])
+        own_x, own_y = single(obs[sees.OWN_VX]), single(obs[sees.OWN_VY])
+        count, stride = min(int(obs[sees.IN_SIGHT]), NEIGHBOURS), obs[sees.STRIDE]
+        almost_there = single(1 - obs[sees.GOAL_DISTANCE] * (1 / sees.FAR))
+        crowding = single(obs[sees.IN_SIGHT] * (2 / NEIGHBOURS) - 0.5)
         # Summing in memory keeps the compiler from copying all the weights to the stack first.
         velocity[0], velocity[1], nearest = goal_x, goal_y, np.inf
         for slot in range(count):
             at = sees.FIRST_NEIGHBOUR + sees.PER_NEIGHBOUR * slot
-            x, y, distance = single(seen[at]), single(seen[at + 1]), seen[at + sees.DISTANCE]
-            its_x, its_y = single(seen[at + 2]), single(seen[at + 3])
+            x, y, distance = single(obs[at]), single(obs[at + 1]), obs[at + sees.DISTANCE]
+            its_x, its_y = single(obs[at + 2]), single(obs[at + 3])
             closeness, nearest = single(max(0.0, REACH - distance)), min(nearest, distance)
             inputs = (
                 almost_there, crowding, closeness + closeness - _ONE,
@@ -100,21 +84,22 @@ def steerer(hidden: int) -> Kernel:
                 own_x * x + own_y * y, own_y * x - own_x * y,
                 its_x * x + its_y * y, its_y * x - its_x * y,
             )  # fmt: skip
-            said = answer(weights, inputs) * closeness
-            towards, across = lanes.lane(said, 0), lanes.lane(said, 1)
-            along, aside = lanes.lane(said, 2), lanes.lane(said, 3)
+            neurons = at_least(first_layer(weights, 0, inputs, 0), 0.0)
+            said = second_layer(weights, second, neurons, 0) * closeness
+            towards, across = element(said, 0), element(said, 1)
+            along, aside = element(said, 2), element(said, 3)
             velocity[0] += (towards * x - across * y) + (along * its_x - aside * goal_y)
             velocity[1] += (towards * y + across * x) + (along * its_y + aside * goal_x)
 
         arriving = max(ARRIVING, stride)
-        pace = seen[sees.GOAL_DISTANCE] / arriving if seen[sees.GOAL_DISTANCE] < arriving else 1.0
+        pace = obs[sees.GOAL_DISTANCE] / arriving if obs[sees.GOAL_DISTANCE] < arriving else 1.0
         vx, vy = _limited(single(velocity[0]), single(velocity[1]), single(pace))
         if stride < 0.99 * USUAL_STRIDE:
             turn = single(stride * (1 / USUAL_STRIDE))
             vx, vy = _limited(own_x + (vx - own_x) * turn, own_y + (vy - own_y) * turn, _ONE)
         velocity[0], velocity[1] = vx, vy
-        if nearest < braking_distance(stride) or seen[sees.WALL_X] or seen[sees.WALL_Y]:
-            velocity[0], velocity[1] = _with_care(seen, count, velocity[0], velocity[1])
+        if nearest < braking_distance(stride) or obs[sees.WALL_X] or obs[sees.WALL_Y]:
+            velocity[0], velocity[1] = _with_care(obs, count, velocity[0], velocity[1])
 
     return steer
 
@@ -124,7 +109,7 @@ def _actor(hidden: int) -> Kernel:
     steer = steerer(hidden)
 
     def act(vectors: Array, brain: int, memory: Array, turn: Turn, action: Array) -> None:
-        steer(vectors[brain], turn.seen, action)
+        steer(vectors[brain], turn.obs, action)
 
     return act
 
@@ -142,6 +127,6 @@ class SteeringRule(Policy):
             raise InputError(f"{source}: a steering rule has at most 64 hidden neurons")
         self.neurons, self.spread = layout((INPUTS, self.hidden, OUTPUTS))
 
-    def flock(self, vectors: Array, **extras: Any) -> Bot:
+    def population(self, vectors: Array, **extras: Any) -> Bot:
         act, observation = _actor(self.hidden), self.interface.observation
         return Bot(act, vectors, observation, brains=len(vectors), **extras)

@@ -1,0 +1,157 @@
+"""A batch of episodes that someone else steps: what is under every environment."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from botcade.core import episodes, rng
+from botcade.core.episodes import Episodes
+from botcade.core.game import Game
+from botcade.core.jit import compiled_for, kernel, template
+from botcade.core.spaces import first_unfit
+from botcade.core.types import Array, Kernel
+
+# What becomes of an episode that ends: nothing, a reset on the next step, or one at once.
+KEEP, NEXT_STEP, SAME_STEP = range(3)
+
+# Each environment plays one episode after another in its slot of the batch.
+SLOT = np.dtype(
+    [
+        ("seed", np.uint64),  # from which each of its episodes' seeds follows
+        ("episodes", np.int64),  # begun since it was seeded
+        ("due", np.int64),  # whether it is waiting to be reset
+    ]
+)
+
+
+class Results(NamedTuple):
+    """What a step gives. Observations are [slot, seat, feature]."""
+
+    obs: Array
+    rewards: Array  # the seats' mean
+    terminated: Array
+    truncated: Array
+    last_obs: Any  # with SAME_STEP, the observation and the state in which an episode ended
+    last_states: Any
+
+
+@template(kernel)
+def _stepper(
+    reset: Kernel, observe: Kernel, advance: Kernel, solo: bool, kind: int, width: int, mode: int
+) -> Kernel:
+    at_once = mode == SAME_STEP
+
+    def step_all(
+        rules: Any,
+        scratch: Any,
+        bounds: Array,
+        run: Episodes,
+        slots: Array,
+        limit: int,
+        out: Results,
+        acting: bool,
+    ) -> int:
+        """Step each slot if `acting`, reset those that are due, and observe.
+
+        If an action is not one, nothing is stepped and its row is returned; otherwise -1.
+        """
+        players = 1 if solo else run.alive.shape[1]
+        count = np.uint64(len(slots))  # unsigned, so that no index needs a test for its sign
+        for at in range(count if acting else np.uint64(0)):
+            if first_unfit(kind, bounds, run.actions[at], players, width) >= 0:
+                return np.int64(at)  # type: ignore[return-value]
+        advance(rules, None, scratch, run, int(acting))
+        for at in range(count):
+            slot, state = slots[at], run.states[at]
+            total, over, cut_off, restart = 0.0, False, False, slot["due"] != 0
+            if acting and not restart:
+                for seat in range(players):
+                    total += run.rewards[at, seat]
+                over, cut_off = run.done[at], run.steps[at] >= limit
+                if over or cut_off:
+                    run.done[at], slot["due"], restart = True, mode == NEXT_STEP, at_once
+                    if at_once:
+                        observe(rules, state, scratch, out.last_obs[at])
+                        for index in range(len(state)):
+                            out.last_states[at, index] = state[index]
+            if restart:
+                for index in range(len(state)):
+                    state[index] = run.states[len(slots), index]
+                for seat in range(players):
+                    run.alive[at, seat], run.returns[at, seat] = True, 0.0
+                reset(rules, state, rng.derive(slot["seed"], slot["episodes"]))
+                slot["episodes"] += 1
+                run.done[at] = run.steps[at] = slot["due"] = 0
+            out.rewards[at] = total if solo else total / players
+            out.terminated[at], out.truncated[at] = over, cut_off
+            observe(rules, state, scratch, out.obs[at])
+        return -1
+
+    return step_all
+
+
+def next_episode(slot: Any) -> tuple[int, int]:
+    """The number and the seed of the episode that a slot will begin next."""
+    with np.errstate(over="ignore"):
+        return int(slot["episodes"]), int(rng.derive(slot["seed"], slot["episodes"]))
+
+
+class Stepper:
+    """`count` environments' episodes of one game. Write `episodes.actions`, then `step`."""
+
+    def __init__(self, game: Game, observation: str, count: int, limit: int, mode: int) -> None:
+        self._made_with = game, observation, count, limit, mode
+        self.game, self.count, self._mode = game, count, mode
+        sight, solo = game.observation(observation), game.players == 1
+        self._shape = (count, game.players, sight.size)
+        # One more state, which stays blank, to clear the others with.
+        self.episodes = run = Episodes.blank(game, count)._replace(
+            states=game.new_states(count + 1)
+        )
+        self.slots, self.states = np.zeros(count, SLOT), run.states[:count]
+        kind, bounds = game.actions.compiled()
+        phases = episodes.nothing, episodes.nothing, episodes.step_phase(game.step, solo)
+        advance = episodes.inlined_loop(*phases)
+        stepper = _stepper(game.reset, sight.observe, advance, solo, kind, len(bounds), mode)
+        fixed = (game.rules, game.new_scratch(), bounds, run, self.slots, limit)
+        try:
+            self._step = partial(compiled_for(stepper, *fixed, self.new_results(), True), *fixed)
+        except Exception as error:
+            raise game.explain(error, self.states) from None
+
+    def new_results(self) -> Results:
+        count, lasts = self.count, self._mode == SAME_STEP
+        return Results(
+            np.empty(self._shape, np.float32),
+            np.empty(count),
+            np.empty(count, np.bool_),
+            np.empty(count, np.bool_),
+            np.zeros(self._shape, np.float32) if lasts else None,
+            self.game.new_states(count) if lasts else None,
+        )
+
+    def step(self, out: Results, acting: bool) -> Results:
+        try:
+            unfit = self._step(out, acting)
+        except Exception as error:
+            raise self.game.explain(error, self.states) from None
+        if unfit >= 0:
+            raise self.game.actions.refusal(self.episodes.actions[unfit].squeeze().tolist())
+        return out
+
+    def _arrays(self) -> list[Array]:
+        return [array for array in (self.slots, *self.episodes) if array is not None]
+
+    def save(self) -> list[Array]:
+        return [array.copy() for array in self._arrays()]
+
+    def load(self, saved: list[Array]) -> None:
+        for array, values in zip(self._arrays(), saved, strict=True):
+            array[...] = values
+
+    __setstate__ = load
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The kernel is bound to the arrays, so a copy must be made anew and then filled."""
+        return Stepper, self._made_with, self.save()

@@ -1,0 +1,69 @@
+"""A game's entry: all that the commands need beside the simulation."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from botcade.core.batch import Batch
+from botcade.core.bot import Bot, random_bot
+from botcade.core.errors import InputError
+from botcade.core.game import Game
+from botcade.core.verdict import Verdict
+from botcade.learn.defaults import Training
+
+if TYPE_CHECKING:
+    from botcade.show.view import View
+
+
+class Entry(Game):
+    """Mixed in beside a game, as `class FlappyEntry(Flappy, Entry)`. The game does not know of it.
+
+    Whatever it leaves out falls back on what is here.
+    """
+
+    summary: ClassVar[str] = ""
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {"default": {}}  # the first is the default
+    bots: ClassVar[Mapping[str, str]] = {"random": "acts at random"}  # name -> what it does
+    level_suffixes: ClassVar[tuple[str, ...]] = ()  # of level files; none if it takes no levels
+    count_setting: ClassVar[str | None] = None  # the number of players, which `--count` sets
+    inputs: ClassVar[Sequence[Path]] = ()  # files that it reads, which no output may replace
+    # A function (verdicts, path) that writes a .html or .png about what `check` found.
+    write_check_report: ClassVar[Any] = None
+
+    featured_bot: str = "random"  # the one that `watch` shows when none is named
+    episodes: int = 100  # that an evaluation plays unless the user says otherwise
+    training: Training = Training()
+
+    @classmethod
+    def read_level(cls, source: Any, settings: Any) -> Any:
+        """A level as JSON values, from a file's Path or from whatever else the user gave."""
+        raise InputError(f"{cls.name} takes no level")
+
+    def make_bot(self, name: str) -> Bot:
+        """The built-in bot of a name that is in `bots`."""
+        return random_bot(self.actions)
+
+    def start(self, bot: Bot | Sequence[Bot], seeds: Any, brains: Any = None) -> Batch:
+        """Begin an episode for each seed, with one bot or with one for each seat."""
+        return Batch(self, bot, seeds, brains)
+
+    def add_shield(self, bot: Bot) -> Bot:
+        """`bot` with a guard that overrules its fatal moves."""
+        raise InputError(f"{self.name} has no shield; leave out --shield")
+
+    def for_play(self) -> tuple[Self, Bot | None]:
+        """The game in which a person has seat 0, and the bot for any other seats."""
+        return self, None
+
+    def view(self) -> "View | None":
+        """Import the drawing here, so that the rules load without it."""
+        return None
+
+    def check(self, nodes: int | None, seed: int) -> Verdict:
+        """Can this game be won? `nodes` is the budget for searching, if the user gave one."""
+        raise InputError(f"{self.name} has nothing to check")
+
+
+def with_entry(game: type[Game], **attributes: Any) -> type[Entry]:
+    """A game's class with the plain entry beside it, for whatever it does not define itself."""
+    return type(game.__name__, (game,) if issubclass(game, Entry) else (game, Entry), attributes)

@@ -1,0 +1,175 @@
+"""A user's functions with all that they use: copying them for compiling, and hashing them."""
+
+import ast
+import enum
+import inspect
+import linecache
+import site
+import sys
+import sysconfig
+import uuid
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from types import CellType, CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+from numba.extending import is_jitted
+
+from botcade.core.cache import digest
+from botcade.core.errors import InputError
+
+_INSTALLED = (
+    *site.getsitepackages(),
+    site.getusersitepackages(),
+    sysconfig.get_path("stdlib"),
+    str(Path(__file__).parents[2]),
+)
+
+
+def is_users(value: Any) -> bool:
+    """Whether it is a function or a module that is not an installed library's."""
+    if is_jitted(value):
+        value = value.py_func
+    if inspect.isfunction(value):
+        file: Any = value.__code__.co_filename
+    else:
+        file = getattr(value, "__file__", None) if inspect.ismodule(value) else None
+    return bool(file) and not str(file).startswith((*_INSTALLED, "<frozen"))
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _codes(constant)
+
+
+def _names(function: FunctionType) -> list[str]:
+    return sorted({name for code in _codes(function.__code__) for name in code.co_names})
+
+
+def _among(home: dict[str, Any], names: list[str]) -> dict[str, Any]:
+    return {name: home[name] for name in names if name in home}
+
+
+def copied(function: Any, prepare: Callable[[FunctionType, bool], Any]) -> Any:
+    """A function that calls copies of the user's other functions, whatever their decorators.
+
+    Each copy is passed through `prepare`, which is also told whether it had been `@njit`.
+    """
+    made: dict[Any, Any] = {}
+
+    def copy(value: Any, names: list[str]) -> Any:
+        if not is_users(value):
+            return value
+        if inspect.ismodule(value):
+            module = made.setdefault(value, ModuleType(value.__name__))
+            for name in _among(vars(value), names).keys() - vars(module).keys():
+                vars(module)[name] = None  # Modules may import each other.
+                vars(module)[name] = copy(vars(value)[name], names)
+            return module
+        if value not in made:
+            plain = getattr(value, "py_func", value)
+            _refuse_global_randomness(plain)
+            cells = tuple(CellType() for _ in plain.__closure__ or ())
+            home = {"__name__": __name__, "__builtins__": plain.__builtins__}
+            twin = FunctionType(plain.__code__, home, plain.__name__, plain.__defaults__, cells)
+            twin.__kwdefaults__ = plain.__kwdefaults__
+            made[value], names = prepare(twin, is_jitted(value)), _names(plain)
+            for name, used in _among(plain.__globals__, names).items():
+                home[name] = copy(used, names)
+            for cell, original in zip(cells, plain.__closure__ or (), strict=True):
+                cell.cell_contents = copy(original.cell_contents, names)
+        return made[value]
+
+    return copy(function, [])
+
+
+def _refuse_global_randomness(function: FunctionType) -> None:
+    names = _names(function)
+    for value in _among(function.__globals__, names).values():
+        owner = type(getattr(value, "__self__", value))
+        home = value.__name__ if inspect.ismodule(value) else owner.__module__
+        home = getattr(value, "__module__", None) or home
+        if (
+            home == "random"
+            or home.startswith("numpy.random")
+            or (value is np and "random" in names)
+        ):
+            code = function.__code__
+            raise InputError(
+                f"{code.co_filename}, line {code.co_firstlineno}: {function.__name__} draws random "
+                "numbers that no seed controls; use rng.uniform, rng.normal or rng.integers"
+            )
+
+
+def cache_stamp(function: Any) -> str:
+    """Changes with anything that is compiled into the function, down to the last bit."""
+    return digest(_Describer(exact=True).describe(function, []))
+
+
+def fingerprint(*parts: Any) -> str:
+    """Changes with what the parts do, but not with comments, the machine or Python's version."""
+    return digest(_Describer(exact=False).describe(parts, []))
+
+
+class _Describer:
+    def __init__(self, exact: bool) -> None:
+        self._exact, self._met = exact, list[Any]()
+
+    def describe(self, value: Any, names: list[str]) -> Any:
+        """Plain values whose repr leaves nothing out. `names` are those that its user mentions."""
+        value = getattr(value, "py_func", value)
+        if is_users(value):
+            key = (value, names) if inspect.ismodule(value) else value
+            if key in self._met:
+                return self._met.index(key)
+            self._met.append(key)
+            if inspect.ismodule(value):
+                return self.describe(_among(vars(value), names), names)
+            names, cells = _names(value), [cell.cell_contents for cell in value.__closure__ or ()]
+            used = _among(value.__globals__, names), cells, value.__defaults__, value.__kwdefaults__
+            return self._body(value.__code__), self.describe(used, names)
+        if isinstance(value, dict):
+            return self.describe(list(value.items()), names)
+        if isinstance(value, list | tuple):
+            return getattr(value, "_fields", ()), [self.describe(item, names) for item in value]
+        if isinstance(value, np.ndarray | np.generic | float):
+            array = np.asarray(value)
+            if array.dtype.kind == "f" and not self._exact:
+                # Another machine's libm may differ in the last bits.
+                with np.errstate(over="ignore"):
+                    array = array.astype(np.float32)
+            return array.shape, str(array.dtype), array.tobytes()
+        if isinstance(value, enum.EnumType):
+            return self.describe({member.name: member.value for member in value}, names)  # type: ignore[var-annotated]
+        if value is None or isinstance(value, int | complex | str | bytes | range | enum.Enum):
+            return repr(value)
+        if isinstance(value, set | frozenset):
+            return sorted(map(repr, value))
+        name = getattr(value, "__name__", None)
+        steady = inspect.ismodule(value) or inspect.isclass(value) or inspect.isroutine(value)
+        if self._exact and not (steady or isinstance(value, np.ufunc) or name in vars(np)):
+            return uuid.uuid4().hex  # It may hold anything, so the cache cannot be trusted.
+        return name, getattr(value, "_fields", ())
+
+    def _body(self, code: CodeType) -> Any:
+        if self._exact:
+            return sys.version, [
+                (it.co_code, it.co_names, it.co_varnames, it.co_argcount, _constants(it))
+                for it in _codes(code)
+            ]
+        for node in ast.walk(ast.parse("".join(linecache.getlines(code.co_filename)))):
+            if isinstance(node, ast.FunctionDef | ast.Lambda):
+                first = min([node, *getattr(node, "decorator_list", ())], key=lambda it: it.lineno)
+                if first.lineno == code.co_firstlineno:
+                    if isinstance(node, ast.FunctionDef):
+                        node.body = node.body[ast.get_docstring(node) is not None :]
+                        node.decorator_list = []
+                    return ast.unparse(node)
+        return code.co_name
+
+
+def _constants(code: CodeType) -> list[str]:
+    return [repr(constant) for constant in code.co_consts if not isinstance(constant, CodeType)]

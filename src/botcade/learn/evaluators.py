@@ -1,0 +1,98 @@
+"""Evaluators, which turn a generation's candidates into scores by playing them."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from botcade.core import rng
+from botcade.core.bot import Bot
+from botcade.core.game import Game
+from botcade.core.rollout import Outcome, rollout
+from botcade.core.seats import combined
+from botcade.core.types import Array
+from botcade.core.workers import ALONE, Workers
+
+
+class Round(NamedTuple):
+    """Where a run has got to, for those who play its episodes."""
+
+    seed: int
+    generation: int  # from 0
+    episodes: int  # for each candidate
+    length: float  # of an episode, as a share of the game's `max_steps`
+    workers: Workers
+
+    def seeds(self) -> Array:
+        """This generation's episodes: the same for all its candidates, and never used again."""
+        first = self.generation * self.episodes
+        return rng.seeds(self.seed, rng.Stream.TRAINING, self.episodes, first)
+
+    def play(self, game: Game, bot: Bot, lineups: Array | None, by_seat: bool = False) -> Outcome:
+        return rollout(
+            game,
+            bot,
+            self.seeds(),
+            lineups,
+            by_seat=by_seat,
+            max_steps=max(1, int(self.length * game.max_steps + 1e-6)),
+            first_episode=self.generation * self.episodes,
+            workers=self.workers,
+        )
+
+
+class Scores(NamedTuple):
+    fitness: Array  # [candidate]
+    succeeded: Array  # [candidate]: whether it did in all its episodes
+    steps: int
+
+
+Evaluator = Callable[[Bot, Round], Scores]
+
+
+def _always_succeeded(game: Game, outcome: Outcome) -> Array:
+    succeeded = game.succeeded(outcome.metrics)
+    if succeeded is None:
+        return np.zeros(len(outcome.metrics["reward"]), bool)
+    return np.asarray(succeeded.all(axis=1))
+
+
+def each_alone(games: Sequence[Game]) -> Evaluator:
+    """Each candidate plays the same episodes of each game, with itself in every seat."""
+
+    def evaluate(candidates: Bot, now: Round) -> Scores:
+        outcomes = [now.play(game, candidates, np.arange(candidates.brains)) for game in games]
+        return Scores(
+            np.hstack([outcome.metrics["reward"] for outcome in outcomes]).mean(axis=1),
+            np.all(list(map(_always_succeeded, games, outcomes)), axis=0),
+            sum(outcome.steps for outcome in outcomes),
+        )
+
+    return evaluate
+
+
+def all_together(game: Game) -> Evaluator:
+    """The candidates take a seat each in one episode. It is played here, and may change them."""
+
+    def evaluate(candidates: Bot, now: Round) -> Scores:
+        outcome = now._replace(episodes=1, workers=ALONE).play(game, candidates, None, True)
+        assert outcome.returns is not None
+        succeeded = _always_succeeded(game, outcome).repeat(game.players)
+        return Scores(outcome.returns[0, 0], succeeded, outcome.steps)
+
+    return evaluate
+
+
+def against(game: Game, opponents: Bot) -> Evaluator:
+    """Each candidate plays in each seat in turn, with each of the opponents' brains in the rest."""
+
+    def evaluate(candidates: Bot, now: Round) -> Scores:
+        count = candidates.brains
+        own, rival, seat = np.indices((count, opponents.brains, game.players)).reshape(3, -1)
+        lineups = np.where(np.eye(game.players, dtype=bool)[seat].T, own, count + rival).T
+        outcome = now.play(game, combined(game, candidates, opponents), lineups, True)
+        assert outcome.returns is not None
+        fitness = outcome.returns[np.arange(len(seat)), :, seat].reshape(count, -1).mean(axis=1)
+        return Scores(fitness, np.zeros(count, bool), outcome.steps)
+
+    return evaluate

@@ -1,0 +1,63 @@
+"""A training method is a list of stages, each a learner and the play that it learns from."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from botcade.core.bot import Interface
+from botcade.core.game import Game
+from botcade.core.types import Array
+from botcade.learn.defaults import Training
+from botcade.learn.dense import DenseNetwork
+from botcade.learn.evaluators import Evaluator, Round, each_alone
+from botcade.learn.learner import Learner
+from botcade.learn.policy import Policy
+
+# Yields a generation's batches of experience, each with the steps that it cost.
+Source = Callable[[Any, Round], Iterable[tuple[Any, int]]]
+
+
+@dataclass(frozen=True)
+class Stage:
+    generations: int  # the last stage goes on for as long as the user asks
+    learner: Callable[[Any], Learner]  # from the learner of the stage before, if there is one
+    evaluator: Evaluator
+    experience: Source = lambda learner, now: ()
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that a method makes its stages from."""
+
+    game: Game
+    training: Training
+    interface: Interface
+    options: Mapping[str, Any]
+    seed: int
+    source: str  # where the options came from, for messages
+    demonstrations: Sequence[tuple[Array, Array]] = ()
+
+    @cached_property
+    def variants(self) -> list[Game]:
+        return [self.game.with_settings(**changes) for changes in self.training.variants]
+
+    @cached_property
+    def cheaper_game(self) -> Game:
+        shortcuts = self.training.shortcuts
+        return self.game.with_settings(**shortcuts) if shortcuts else self.game
+
+    @property
+    def evaluator(self) -> Evaluator:
+        return each_alone([self.cheaper_game, *self.variants])
+
+    @property
+    def network(self) -> type[Policy]:
+        return self.training.networks.get(self.interface.observation, DenseNetwork)
+
+    @property
+    def learner_arguments(self) -> tuple[Interface, Mapping[str, Any], int, str]:
+        return self.interface, self.options, self.seed, self.source
+
+    def one_stage(self, learner: Learner, evaluator: Evaluator | None = None) -> list[Stage]:
+        return [Stage(self.training.generations, lambda _: learner, evaluator or self.evaluator)]

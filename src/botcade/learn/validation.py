@@ -1,0 +1,98 @@
+"""Validation: comparing champions on episodes that no candidate trains on.
+
+A challenger and the best so far play the same episodes, in rounds that grow until the difference
+between them is clear, so that a weak challenger costs little.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from botcade.core import rng
+from botcade.core.bot import Bot
+from botcade.core.documents import Model
+from botcade.core.game import Game
+from botcade.core.rollout import rollout
+from botcade.core.types import Array
+from botcade.core.workers import Workers
+
+ROUNDS = (4, 20, 80, 200)  # episodes played when each round ends; a last one has all the rest
+FEWEST = 20  # episodes on which a challenger can win; these are played on the variants too
+BEHIND, AHEAD = -1.5, 3.0  # standard errors at which a comparison is settled early
+
+
+@dataclass(frozen=True)
+class Validation:
+    episodes: int = 10  # a champion solves the game by succeeding in all of these
+    target: float | None = None  # or, if this is given, by a mean reward of at least this
+    compared_on: int = 0  # the most episodes for telling two champions apart; 0: `episodes`
+    every: int = 1  # generations; before the first such, the powers of two
+
+
+class Results(Model):
+    """How a bot did in the first of the validation episodes."""
+
+    episodes: list[tuple[bool, float]] = []  # noqa: RUF012  # whether it succeeded; its reward
+
+    def table(self, count: int | None = None) -> Array:
+        return np.array(self.episodes[:count], float).reshape(-1, 2)
+
+
+def _standard_error(values: Array) -> float:
+    return float(values.std(ddof=1) / np.sqrt(len(values))) if len(values) > 1 else 0.0
+
+
+def _lead(challenger: Array, holder: Array) -> float:
+    """In standard errors: of successes or, where those are level, of reward."""
+    for gains in (challenger - holder).T:
+        if gains.sum():
+            return float(gains.mean() / max(_standard_error(gains), 1e-9 * abs(gains.mean())))
+    return 0.0
+
+
+@dataclass
+class Validator:
+    plan: Validation
+    games: Sequence[Game]  # the game, and then its variants
+    seed: int
+    workers: Workers
+    steps: int = 0  # that it has played
+
+    def _play(self, bot: Bot, results: Results, count: int) -> Array:
+        """The first `count` results, after playing those that are missing."""
+        first = len(results.episodes)
+        if first < count:
+            seeds = rng.seeds(self.seed, rng.Stream.VALIDATION, count - first, first)
+            games, successes, rewards = self.games if first < FEWEST else self.games[:1], [], []
+            for game in games:
+                outcome = rollout(game, bot, seeds, first_episode=first, workers=self.workers)
+                self.steps += outcome.steps
+                succeeded = game.succeeded(outcome.metrics)
+                successes.append(np.zeros(len(seeds)) if succeeded is None else succeeded[0])
+                rewards.append(outcome.metrics["reward"][0])
+            columns = np.all(successes, axis=0).tolist(), np.mean(rewards, axis=0).tolist()
+            results.episodes += zip(*columns, strict=True)
+        return results.table(count)
+
+    def solves(self, bot: Bot, results: Results) -> bool:
+        plan = self.plan
+        for count in _rounds(plan.episodes):
+            successes, rewards = self._play(bot, results, count).T
+            doubt = _standard_error(rewards) * (count < plan.episodes)
+            if not (
+                successes.all() if plan.target is None else rewards.mean() + doubt >= plan.target
+            ):
+                return False
+        return True
+
+    def beats(self, bot: Bot, results: Results, holder: Bot, held: Results) -> bool:
+        for count in _rounds(self.plan.compared_on or self.plan.episodes):
+            lead = _lead(self._play(bot, results, count), self._play(holder, held, count))
+            if lead < BEHIND or (count >= FEWEST and (lead > AHEAD or lead == 0)):
+                break
+        return lead > 0
+
+
+def _rounds(total: int) -> list[int]:
+    return [*(count for count in ROUNDS if count < total), total]
