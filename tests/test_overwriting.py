@@ -72,7 +72,7 @@ def test_a_name_that_the_terminal_cannot_show(tmp_path, name):
 
 def test_generated_levels_are_not_all_kept():
     peaks = []
-    for episodes in (1, 100, 300):
+    for episodes in (1, 200, 400):
         tracemalloc.start()
         botcade.evaluate("platformer", "random", episodes=episodes, max_steps=2, workers=1)
         peaks.append(tracemalloc.get_traced_memory()[1])

@@ -69,7 +69,7 @@ def main() -> None:
     try:
         if script_follows:
             # Not through Typer, which would read the script's options and hide some of its errors.
-            run.command(sys.argv[2], sys.argv[3:])
+            run.from_words(sys.argv[2:])
             sys.exit(0)
         app()
     except InputError as error:

@@ -24,3 +24,8 @@ def command(
     sys.argv = [script, *(arguments or ())]
     sys.path[:0] = [str(SHIM), str(Path(script).resolve().parent)]
     runpy.run_path(script, run_name="__main__")
+
+
+def from_words(words: list[str]) -> None:
+    """The command, from all that follows `botcade run`."""
+    command(words[0], words[1:])

@@ -8,7 +8,7 @@ import numpy as np
 
 from botcade.core import episodes, rng
 from botcade.core.bot import Bot
-from botcade.core.episodes import MOST_STEPS, Episodes
+from botcade.core.episodes import LOCKSTEP, Episodes
 from botcade.core.errors import InputError
 from botcade.core.game import Game
 from botcade.core.jit import compiled_for, holding_gil, kernel, template
@@ -73,8 +73,13 @@ class Batch:
         count, solo = len(self.seeds), game.players == 1
         seats, sight = (count, game.players), observation_for(game, bot)
         self.planned_seats = np.ones(seats, bool)
-        blank = Episodes.blank(game, count)
+        blank, active = (
+            Episodes.blank(game, count),
+            np.zeros(-(-LOCKSTEP // game.players), np.uint32),
+        )
         self.episodes = run = blank._replace(
+            done=np.zeros(count, np.bool_),
+            active=active,
             player_steps=blank.steps if solo else np.zeros(count, np.int64),
             brains=self._cast(brains),
             memory=np.zeros((*seats, bot.memory_size)),
@@ -88,13 +93,16 @@ class Batch:
         look = sight.observe if sight else None
         observe = episodes.observe_phase(look, game.turn, game.legal, bot.every)
         act = episodes.act_phase(bot.act, solo, game.turn is not None, game.legal is not None)
-        step = episodes.step_phase(game.step, solo)
+        step = episodes.step_phase(episodes.one_step(game.step, solo))
         if game.compiled:
-            self._loop = episodes.compiled_loop(observe, act, step)
+            self._loop, self._run = episodes.compiled_loop(observe, act, step), run
         else:
             arguments = bot.params, run._replace(states=run.done)  # the bot cannot see objects
             decide = partial(compiled_for(_callable_from_python(act), *arguments, 0), *arguments)
             self._loop = episodes.episode_loop(observe, lambda *given: decide(given[-1]), step)
+            # Python reads single numbers from these several times as fast as from arrays.
+            names = "active", "steps", "done", "returns"
+            self._run = run._replace(**{name: getattr(run, name).data for name in names})
         self._scratch = game.new_scratch()
 
     def _cast(self, brains: Any) -> Array:
@@ -123,15 +131,13 @@ class Batch:
         """Play `steps` more steps of every episode that has not ended."""
         end, bot = self.tick + steps, self.bot
         while True:
-            stretch = min(end - self.tick, MOST_STEPS)
-            if bot.plan is not None and stretch and not self.over:
+            until = end
+            if bot.plan is not None and self.tick < end and not self.over:
                 if self.tick >= self._next_plan:
                     self._next_plan = self.tick + max(1, bot.plan(self))
-                stretch = min(stretch, self._next_plan - self.tick)
-            self._call(
-                self._loop, self.game.rules, bot.params, self._scratch, self.episodes, stretch
-            )
-            self.tick += stretch
+                until = min(end, self._next_plan)
+            self._call(self._loop, self.game.rules, bot.params, self._scratch, self._run, until)
+            self.tick = until
             if self.tick == end or self.over:
                 self.tick = end
                 return

@@ -2,7 +2,8 @@
 
 The loop has three phases: observe, act and step. Each goes through the episodes that are listed
 in `active[:count]`, so that the processor overlaps their work. For a game that is not compiled
-the same code runs as Python, around a compiled `act` phase.
+the same code runs as Python, around a compiled `act` phase. An environment, whose actions come
+from outside, takes `one_step` on the same arrays.
 """
 
 from typing import Any, NamedTuple
@@ -17,8 +18,6 @@ from botcade.core.types import Array, Kernel
 
 # One episode alone waits on the latency of each step; the processor overlaps this many.
 LOCKSTEP = 32
-ACTIVE = np.dtype([("episode", np.uint32), ("steps_left", np.uint32)])
-MOST_STEPS = 2**32 - 1  # in one call of the loop
 
 
 class Turn(NamedTuple):
@@ -36,17 +35,17 @@ class Turn(NamedTuple):
 class Episodes(NamedTuple):
     """The first axis is the episode and the second, if any, the seat. What is unused is None."""
 
-    active: Array  # ACTIVE records: the loop's working space
     states: Array
     steps: Array
-    done: Array
     actions: Array
     rewards: Array
     returns: Array
     alive: Array
     turns: Any = None  # the seat that acts now
     legal: Any = None
-    # For bots:
+    # For the loop and its bots:
+    done: Any = None
+    active: Any = None  # the episodes that it is playing
     player_steps: Any = None
     brains: Any = None
     memory: Any = None
@@ -57,10 +56,8 @@ class Episodes(NamedTuple):
     def blank(cls, game: Game, count: int) -> "Episodes":
         seats = count, game.players
         return cls(
-            active=np.zeros(max(1, LOCKSTEP // game.players), ACTIVE),
             states=game.new_states(count),
             steps=np.zeros(count, np.int64),
-            done=np.zeros(count, np.bool_),
             actions=np.zeros((*seats, game.actions.width)),
             rewards=np.zeros(seats),
             returns=np.zeros(seats),
@@ -84,7 +81,7 @@ def observe_phase(
 
     def observe_all(rules: Any, scratch: Any, run: Episodes, count: int) -> None:
         for place in range(count):
-            at = run.active[place]["episode"]
+            at = run.active[place]
             if observes and (always or run.steps[at] % every == 0):
                 observe(rules, run.states[at], scratch, run.obs[at])  # type: ignore[misc]
             if by_turns:
@@ -101,7 +98,7 @@ def observe_phase(
 def act_phase(act: Kernel, solo: bool, by_turns: bool, masked: bool) -> Kernel:
     def act_all(rules: Any, params: Any, run: Episodes, count: int) -> None:
         for place in range(count):
-            at, acting = run.active[place]["episode"], 0
+            at, acting = run.active[place], 0
             for seat in range(1 if solo else run.alive.shape[1]):
                 memory, action = run.memory[at, seat], run.actions[at, seat]
                 if not (solo or run.alive[at, seat]):
@@ -127,21 +124,29 @@ def act_phase(act: Kernel, solo: bool, by_turns: bool, masked: bool) -> Kernel:
 
 
 @template(inline)
-def step_phase(step: Kernel, solo: bool) -> Kernel:
-    def step_all(rules: Any, scratch: Any, run: Episodes, count: int) -> int:
+def one_step(step: Kernel, solo: bool) -> Kernel:
+    def step_one(rules: Any, scratch: Any, run: Episodes, at: int) -> bool:
+        rewards = run.rewards[at]
+        over = step(rules, run.states[at], scratch, run.actions[at], rewards, run.alive[at])
+        run.steps[at] += 1
+        for seat in range(1 if solo else len(rewards)):
+            run.returns[at, seat] += rewards[seat]
+        return over
+
+    return step_one
+
+
+@template(inline)
+def step_phase(step_one: Kernel) -> Kernel:
+    def step_all(rules: Any, scratch: Any, run: Episodes, count: int, until: int) -> int:
         """Returns how many episodes stay active."""
         going = 0
         for place in range(count):
-            at, left = run.active[place]["episode"], run.active[place]["steps_left"]
-            rewards = run.rewards[at]
-            over = step(rules, run.states[at], scratch, run.actions[at], rewards, run.alive[at])
-            for seat in range(1 if solo else len(rewards)):
-                run.returns[at, seat] += rewards[seat]
-            run.steps[at] += 1
-            if over:
+            at = run.active[place]
+            if step_one(rules, scratch, run, at):
                 run.done[at] = True
-            elif left > 1:
-                run.active[going]["episode"], run.active[going]["steps_left"] = at, left - 1
+            elif run.steps[at] < until:
+                run.active[going] = at
                 going += 1
         return going
 
@@ -149,22 +154,22 @@ def step_phase(step: Kernel, solo: bool) -> Kernel:
 
 
 def episode_loop(observe_all: Kernel, act_all: Kernel, step_all: Kernel) -> Kernel:
-    def advance(rules: Any, params: Any, scratch: Any, run: Episodes, steps: int) -> None:
-        """Play up to `steps` more steps of each episode that is not done."""
-        count, waiting = 0, 0 if steps else len(run.done)
+    def advance(rules: Any, params: Any, scratch: Any, run: Episodes, until: int) -> None:
+        """Play each episode until it is done, or has had `until` steps."""
+        count = waiting = 0
         while True:
             while count < len(run.active) and waiting < len(run.done):
-                run.active[count]["episode"], run.active[count]["steps_left"] = waiting, steps
-                count += not run.done[np.uint64(waiting)]
+                if not run.done[waiting] and run.steps[waiting] < until:
+                    run.active[count] = waiting
+                    count += 1
                 waiting += 1
             if count == 0:
                 return
             observe_all(rules, scratch, run, count)
             act_all(rules, params, run, count)
-            count = step_all(rules, scratch, run, count)
+            count = step_all(rules, scratch, run, count, until)
 
     return advance
 
 
 compiled_loop = template(kernel)(episode_loop)
-inlined_loop = template(inline)(episode_loop)

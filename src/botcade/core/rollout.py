@@ -16,6 +16,7 @@ from botcade.core.types import Array
 from botcade.core.workers import ALONE, Workers
 
 JOBS_PER_WORKER = 3  # enough that one slow job does not leave the other workers idle
+LEVELS_AT_ONCE = 64  # Making and playing them by turns would empty the processor's caches.
 JOB_BYTES = 16 << 20
 # Python, and so Ctrl-C, gets a look in after about this many player-steps.
 STRETCH = 4_000_000
@@ -49,12 +50,13 @@ def _by_level(game: Game, seeds: Array, first: int) -> Iterator[tuple[Game, Arra
         for start in range(min(len(game.levels), len(seeds))):
             yield game.for_episode(first + start, 0), np.arange(start, len(seeds), len(game.levels))
         return
-    for episode in range(len(seeds)):
-        level = game.for_episode(first + episode, int(seeds[episode]))
-        if level is game:
+    for start in range(0, len(seeds), LEVELS_AT_ONCE):
+        episodes = np.arange(start, min(start + LEVELS_AT_ONCE, len(seeds)))
+        levels = [game.for_episode(first + at, int(seeds[at])) for at in episodes.tolist()]
+        if levels[0] is game:
             yield game, np.arange(len(seeds))
             return
-        yield level, np.array([episode])
+        yield from zip(levels, episodes[:, None], strict=True)
 
 
 def rollout(

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from botcade.core import episodes, rng
-from botcade.core.episodes import Episodes
+from botcade.core import rng
+from botcade.core.episodes import Episodes, one_step
 from botcade.core.game import Game
 from botcade.core.jit import compiled_for, kernel, template
 from botcade.core.spaces import first_unfit
@@ -38,7 +38,7 @@ class Results(NamedTuple):
 
 @template(kernel)
 def _stepper(
-    reset: Kernel, observe: Kernel, advance: Kernel, solo: bool, kind: int, width: int, mode: int
+    reset: Kernel, observe: Kernel, step_one: Kernel, solo: bool, kind: int, width: int, mode: int
 ) -> Kernel:
     at_once = mode == SAME_STEP
 
@@ -57,20 +57,19 @@ def _stepper(
         If an action is not one, nothing is stepped and its row is returned; otherwise -1.
         """
         players = 1 if solo else run.alive.shape[1]
-        count = np.uint64(len(slots))  # unsigned, so that no index needs a test for its sign
-        for at in range(count if acting else np.uint64(0)):
+        for at in range(np.uint64(len(slots) * acting)):
             if first_unfit(kind, bounds, run.actions[at], players, width) >= 0:
                 return np.int64(at)  # type: ignore[return-value]
-        advance(rules, None, scratch, run, int(acting))
-        for at in range(count):
+        for at in range(np.uint64(len(slots))):  # unsigned, which spares tests for a sign
             slot, state = slots[at], run.states[at]
             total, over, cut_off, restart = 0.0, False, False, slot["due"] != 0
             if acting and not restart:
+                over = step_one(rules, scratch, run, at)
                 for seat in range(players):
                     total += run.rewards[at, seat]
-                over, cut_off = run.done[at], run.steps[at] >= limit
+                cut_off = run.steps[at] >= limit
                 if over or cut_off:
-                    run.done[at], slot["due"], restart = True, mode == NEXT_STEP, at_once
+                    slot["due"], restart = mode == NEXT_STEP, at_once
                     if at_once:
                         observe(rules, state, scratch, out.last_obs[at])
                         for index in range(len(state)):
@@ -82,7 +81,7 @@ def _stepper(
                     run.alive[at, seat], run.returns[at, seat] = True, 0.0
                 reset(rules, state, rng.derive(slot["seed"], slot["episodes"]))
                 slot["episodes"] += 1
-                run.done[at] = run.steps[at] = slot["due"] = 0
+                run.steps[at] = slot["due"] = 0
             out.rewards[at] = total if solo else total / players
             out.terminated[at], out.truncated[at] = over, cut_off
             observe(rules, state, scratch, out.obs[at])
@@ -111,9 +110,8 @@ class Stepper:
         )
         self.slots, self.states = np.zeros(count, SLOT), run.states[:count]
         kind, bounds = game.actions.compiled()
-        phases = episodes.nothing, episodes.nothing, episodes.step_phase(game.step, solo)
-        advance = episodes.inlined_loop(*phases)
-        stepper = _stepper(game.reset, sight.observe, advance, solo, kind, len(bounds), mode)
+        step_one = one_step(game.step, solo)
+        stepper = _stepper(game.reset, sight.observe, step_one, solo, kind, len(bounds), mode)
         fixed = (game.rules, game.new_scratch(), bounds, run, self.slots, limit)
         try:
             self._step = partial(compiled_for(stepper, *fixed, self.new_results(), True), *fixed)

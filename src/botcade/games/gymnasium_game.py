@@ -146,7 +146,7 @@ def _reset(rules: _Rules, state: Array, seed: np.uint64) -> None:
 
 def _observe(rules: _Rules, state: Array, scratch: None, obs: Array) -> None:
     if isinstance(rules.observations, spaces.Box):
-        obs[0] = np.asarray(state[0].obs).ravel()
+        obs.flat = state[0].obs
     else:
         obs[0] = spaces.flatten(rules.observations, state[0].obs)
 

@@ -1,0 +1,1 @@
+"""Exploring any game's states, and tree search."""
