@@ -43,6 +43,16 @@ def _observer(observe: Kernel) -> Kernel:
     return observe_all
 
 
+@template(kernel)
+def _referee(turn: Kernel | None, legal: Kernel | None) -> Kernel:
+    phase = episodes.observe_phase(None, turn, legal, 1)
+
+    def update_turns_and_masks(rules: Any, scratch: Any, run: Episodes) -> None:
+        phase(rules, scratch, run, len(run.active))
+
+    return update_turns_and_masks
+
+
 @template(holding_gil)
 def _callable_from_python(act_all: Kernel) -> Kernel:
     def act(params: Any, run: Episodes, count: int) -> None:
@@ -149,6 +159,27 @@ class Batch:
         obs = np.zeros((*run.alive.shape, sight.size))
         self._call(_observer(sight.observe), game.rules, run.states, self._scratch, obs)
         return obs
+
+    def _update_turns_and_masks(self) -> None:
+        game, run = self.game, self.episodes
+        going = run._replace(active=np.flatnonzero(~run.done))
+        self._call(_referee(game.turn, game.legal), game.rules, self._scratch, going)
+
+    def acting(self) -> Array:
+        """Who must move now, as a new array [episode, seat]."""
+        run = self.episodes
+        playing = run.alive & ~run.done[:, None]
+        if self.game.turn is None:
+            return playing
+        self._update_turns_and_masks()
+        return playing & (run.turns[:, None] == np.arange(self.game.players))
+
+    def legal(self) -> Array | None:
+        """The moves that those who must move may make, as [episode, seat, move]; None if all."""
+        if self.game.legal is None:
+            return None
+        self._update_turns_and_masks()
+        return self.episodes.legal.copy()
 
     def metrics(self) -> dict[str, Array]:
         """Each episode's metrics so far: the game's, the bot's, and the seats' mean `reward`."""

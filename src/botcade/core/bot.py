@@ -28,6 +28,10 @@ class Situation(Protocol):
 
     def observe(self, name: str | None = None) -> Array: ...
 
+    def acting(self) -> Array: ...
+
+    def legal(self) -> Array | None: ...
+
 
 class Interface(NamedTuple):
     """All that a learner needs to know of a game."""
@@ -153,7 +157,7 @@ def _decider(act: Kernel) -> Kernel:
 
 
 @inline
-def _random_move(legal: Any, moves: int, generator: Array) -> int:
+def random_move(legal: Any, moves: int, generator: Array) -> int:
     if legal is None:
         return rng.below(generator, moves)
     count = 0
@@ -175,7 +179,7 @@ def _act_at_random(space: Any, brain: int, memory: Array, turn: Turn, action: Ar
         if kind == CONTINUOUS:
             action[index] = low + (high - low) * rng.uniform(turn.rng)
         else:
-            action[index] = _random_move(turn.legal, int(high) + 1, turn.rng)
+            action[index] = random_move(turn.legal, int(high) + 1, turn.rng)
 
 
 def random_bot(actions: Actions) -> Bot:

@@ -18,6 +18,11 @@ from botcade.core.types import Array, Kernel
 
 # One episode alone waits on the latency of each step; the processor overlaps this many.
 LOCKSTEP = 32
+BAD_TURN = "turn must return the number of a player, from 0 to one less than the number of players"
+NO_MOVE = (
+    "a player has no legal move, but the game is not over; end it in step, or add a move that "
+    "passes"
+)
 
 
 class Turn(NamedTuple):
@@ -72,6 +77,22 @@ def nothing(*arguments: Any) -> None:
     """Stands in for a phase or a kernel that is not needed."""
 
 
+@inline
+def checked_turn(seat: int, players: int) -> int:
+    if not 0 <= seat < players:
+        raise InputError(BAD_TURN)
+    return seat
+
+
+@inline
+def refuse_move(legal: Any) -> None:
+    if legal is not None:
+        for allowed in legal:
+            if allowed:
+                raise InputError("a bot chose an illegal move")
+    raise InputError(NO_MOVE)
+
+
 @template(inline)
 def observe_phase(
     observe: Kernel | None, turn: Kernel | None, legal: Kernel | None, every: int
@@ -85,9 +106,8 @@ def observe_phase(
             if observes and (always or run.steps[at] % every == 0):
                 observe(rules, run.states[at], scratch, run.obs[at])  # type: ignore[misc]
             if by_turns:
-                run.turns[at] = turn(rules, run.states[at])  # type: ignore[misc]
-                if not 0 <= run.turns[at] < run.alive.shape[1]:
-                    raise InputError("turn must return the number of a player, counted from 0")
+                seat = turn(rules, run.states[at])  # type: ignore[misc]
+                run.turns[at] = checked_turn(seat, run.alive.shape[1])
             if masked:
                 legal(rules, run.states[at], scratch, run.legal[at])  # type: ignore[misc]
 
@@ -115,7 +135,7 @@ def act_phase(act: Kernel, solo: bool, by_turns: bool, masked: bool) -> Kernel:
                 )  # fmt: skip
                 act(params, run.brains[at, seat], memory, turn, action)
                 if not is_legal(legal, action[0]):
-                    raise InputError("a bot made an illegal move, or had no legal one to make")
+                    refuse_move(legal)
                 acting += 1
             if not solo:
                 run.player_steps[at] += acting

@@ -59,6 +59,8 @@ class Game:
     that holds nothing from one call to the next. Step reads actions[seat, :] and sets
     rewards[seat] and alive[seat]. A player who is not alive is not asked to act, and its bot
     forgets its memory. If a state holds Python objects, the kernels are plain Python functions.
+
+    Keep the random state in fields of type `rng.GENERATOR`, which a search reseeds in its copies.
     """
 
     name: ClassVar[str]
@@ -133,6 +135,10 @@ class Game:
     def succeeded(self, metrics: Mapping[str, Array]) -> Array | None:
         """Which episodes were played as well as can be asked; None if more is always better."""
         return None
+
+    def truncated(self, states: Array) -> Array:
+        """Which of these ended episodes were only cut off, as by a time limit, and could go on."""
+        return np.zeros(len(states), bool)
 
     def explain(self, error: Exception, states: Array) -> Exception:
         """What to raise in place of an error from one of the kernels."""

@@ -105,3 +105,15 @@ def seated(game: Game, bots: Sequence[Bot]) -> Bot:
     seating = (firsts[different.index(bot)] + seat % bot.brains for seat, bot in enumerate(bots))
     together = reduce(lambda first, second: combined(game, first, second), different)
     return replace(together, seating=tuple(seating))
+
+
+def leads(returns: Array) -> Array:
+    """How far each of returns[..., seat] is above the mean of the others."""
+    players = returns.shape[-1]
+    return (players * returns - returns.sum(-1, keepdims=True)) / (players - 1)
+
+
+def results(returns: Array) -> Array:
+    """For returns[..., seat]: 1 for the highest, 0 for those who share it, and -1 for the rest."""
+    top = np.isclose(returns, returns.max(-1, keepdims=True), rtol=1e-9, atol=1e-9)
+    return np.where(top, top.sum(-1, keepdims=True) == 1, -1)
