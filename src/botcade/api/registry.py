@@ -62,10 +62,13 @@ def level_sources(kind: type[Entry], level: Any) -> list[Any]:
     files = [
         path
         for path in files_in(level)
-        if path.suffix.lower() in kind.level_suffixes and not NOTES.fullmatch(path.stem)
+        if path.name.lower().endswith(kind.level_suffixes)
+        and path.suffix.lower() != ".py"
+        and not NOTES.fullmatch(path.stem)
     ]
     if not files:
-        raise InputError(f"{level}: holds no level files ({', '.join(kind.level_suffixes)})")
+        kinds = ", ".join(kind.level_suffixes)
+        raise InputError(f"{level}: holds no level files{f' ({kinds})' if kinds else ''}")
     return sorted(files, key=_natural_order)
 
 
@@ -96,5 +99,6 @@ def make_game(
     """
     kind = find_game(game)
     chosen = resolve_settings(kind, kind.presets, rules, merge_changes(set, settings))
+    level = getattr(kind, "default_level", None) if level is None else level
     sources = [] if level is None else level_sources(kind, level)
     return kind.on_levels(chosen, [kind.read_level(source, chosen) for source in sources])

@@ -1,58 +1,36 @@
-"""Compiling a user's plain functions into the kernels of the game contract."""
+"""Compiling a user's plain functions into the kernels of the game contract.
 
-import inspect
+A compiled game's `rules` are a pair: its starting state, and the values of the user's `rules`.
+"""
+
+import functools
 import math
+from collections import namedtuple
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numba
 import numpy as np
 from numba import literal_unroll, types
-from numba.extending import overload, overload_method, register_jitable
+from numba.extending import overload, register_jitable
 
-from botcade.core import internals, rng
+from botcade.core import internals
 from botcade.core.cache import digest
+from botcade.core.episodes import Turn
 from botcade.core.jit import Origin, template
-from botcade.core.spaces import Actions
+from botcade.core.spaces import Actions, is_legal
 from botcade.core.types import Array, Kernel
+from botcade.games.own.dice import Random
 from botcade.games.own.functions import cache_stamp, copied
 
 # Unlike our own kernels, a user's may make arrays, and a bad index or a division by zero raises.
 _CHECKS = internals.options(counts_references=True, boundscheck=True, error_model="python")
 _checked = register_jitable(forceinline=True, **_CHECKS)
-# A state's own fields. `_running` is the function that was called and has not returned, if any.
-BOOKKEEPING = [("_rng", rng.GENERATOR), ("_steps", np.int64), ("_running", np.int64)]
-FUNCTIONS = ("", "reset", "observe", "step")
-_RESET, _OBSERVE, _STEP = 1, 2, 3
+_glue = register_jitable(forceinline=True, **internals.options(counts_references=True))
+# What a state's `_running` stands for.
+RUNNING = ("", "reset", "observe", "step", "turn", "legal", "a bot")
+_RESET, _OBSERVE, _STEP, _TURN, _LEGAL, _BOT = range(1, len(RUNNING))
 _compilable: dict[Any, Kernel] = {}
-
-
-class Random(NamedTuple):
-    """The `rng` that a user's functions are given. Its state is part of the game's."""
-
-    generator: Array
-
-    def uniform(self, low: float = 0.0, high: float = 1.0) -> float:
-        return low + (high - low) * rng.uniform(self.generator)
-
-    def normal(self, mean: float = 0.0, stdev: float = 1.0) -> float:
-        return mean + stdev * rng.normal(self.generator)
-
-    def integers(self, low: int, high: int) -> int:
-        """From `low` up to, but not including, `high`."""
-        return low + rng.below(self.generator, high - low)
-
-
-def _compile_method(method: Any) -> None:
-    def choose(self: Any, *arguments: Any) -> Any:
-        return method if self.instance_class is Random else None
-
-    choose.__signature__ = inspect.signature(method)  # type: ignore[attr-defined]
-    overload_method(types.NamedUniTuple, method.__name__, strict=False)(choose)
-
-
-for _method in (Random.uniform, Random.normal, Random.integers):
-    _compile_method(_method)
 
 
 @overload(float)
@@ -61,9 +39,13 @@ def _float_of_truth(value):  # type: ignore[no-untyped-def]
     return (lambda value: 1.0 * value) if isinstance(value, types.Boolean) else None
 
 
-def compilable(function: Any) -> Kernel:
-    """A copy of a user's function for kernels to call; the same one while nothing in it changes."""
-    code, stamp = getattr(function, "py_func", function).__code__, cache_stamp(function)
+def compilable(function: Any, layout: object) -> Kernel:
+    """A copy of a user's function for kernels to call; the same one while nothing in it changes.
+
+    `layout` describes the state and the rules that it will be compiled for.
+    """
+    code = getattr(function, "py_func", function).__code__
+    stamp = digest(cache_stamp(function), layout)
 
     def prepare(copy: FunctionType, was_jitted: bool) -> Any:
         name = f"own.{digest(code.co_filename)}.{copy.__name__}"
@@ -78,17 +60,33 @@ def compilable(function: Any) -> Kernel:
     return _compilable[key]
 
 
-@_checked
+@functools.cache
+def rules_type(names: tuple[str, ...]) -> Any:
+    return namedtuple("rules", names)
+
+
+@template(_glue)
+def rules_reader(names: tuple[str, ...]) -> Kernel:
+    """The class stays out of kernels' signatures, which must be the same in the next process."""
+    kind = rules_type(names)
+
+    def read(rules: Any) -> Any:
+        return kind(*rules[1])
+
+    return read
+
+
+@_glue
 def _move(action: Array) -> Any:
     return np.int64(action[0])
 
 
-@_checked
+@_glue
 def _number(action: Array) -> Any:
     return action[0]
 
 
-@_checked
+@_glue
 def _numbers(action: Array) -> Any:
     return action
 
@@ -98,65 +96,169 @@ def unpacker(actions: Actions) -> Kernel:
     return _move if actions.kind == "choice" else _number if actions.width == 1 else _numbers
 
 
-def _store(values: Any, out: Array) -> None:
+@template(_glue)
+def each_action(unpack: Kernel, first: int, end: int) -> Kernel:
+    """A tuple of the actions of these seats."""
+    middle = (first + end) // 2
+    if end - first == 1:
+        return lambda actions: (unpack(actions[first]),)
+    before, after = each_action(unpack, first, middle), each_action(unpack, middle, end)
+    return lambda actions: before(actions) + after(actions)
+
+
+def _store(values: Any, out: Array) -> bool:
+    """Copy a number or several. False if they are not as many as `out` holds."""
     raise NotImplementedError
 
 
 @overload(_store, jit_options={"forceinline": True})
 def _store_compiled(values, out):  # type: ignore[no-untyped-def]
+    def one(values, out):  # type: ignore[no-untyped-def]
+        out[0] = values
+        return len(out) == 1
+
     def mixed(values, out):  # type: ignore[no-untyped-def]
+        if len(values) != len(out):
+            return False
         at = 0
         for value in literal_unroll(values):
             out[at] = value
             at += 1  # noqa: SIM113
+        return True
 
     def alike(values, out):  # type: ignore[no-untyped-def]
-        for at in range(len(out)):
+        if len(values) != len(out):
+            return False
+        for at in range(len(values)):
             out[at] = values[at]
+        return True
 
+    if isinstance(values, types.Number | types.Boolean):
+        return one
     return mixed if isinstance(values, types.Tuple) else alike
 
 
-@template(_checked)
-def resetter(own: Kernel) -> Kernel:
-    def reset(rules: Array, state: Array, seed: np.uint64) -> None:
+@_glue
+def _all_finite(numbers: Array) -> bool:
+    finite = True
+    for index in range(len(numbers)):
+        finite &= math.isfinite(numbers[index])
+    return finite
+
+
+@template(_glue)
+def resetter(own: Kernel, read: Kernel) -> Kernel:
+    def reset(rules: Any, state: Array, seed: np.uint64) -> None:
+        state[0] = rules[0][0]
         state[0]["_rng"][0], state[0]["_running"] = seed, _RESET
-        own(rules[0], state[0], Random(state[0]["_rng"]))
+        own(read(rules), state[0], Random(state[0]["_rng"]))
         state[0]["_running"] = 0
 
     return reset
 
 
-@template(_checked)
-def observer(own: Kernel) -> Kernel:
-    def observe(rules: Array, state: Array, scratch: Any, obs: Array) -> None:
+@template(_glue)
+def observer(own: Kernel, read: Kernel, players: int) -> Kernel:
+    solo = players == 1
+
+    def observe(rules: Any, state: Array, scratch: Any, obs: Array) -> None:
         state[0]["_running"] = _OBSERVE
-        values = own(rules[0], state[0])
-        if len(values) != obs.shape[1]:
-            raise TypeError("observe must always return as many numbers")
-        _store(values, obs[0])
-        total = 0.0
-        for index in range(len(values)):
-            total += obs[0, index]
-        if not math.isfinite(total):
-            raise ValueError("one of its numbers is NaN or infinite")
+        for seat in range(players):
+            values = own(read(rules), state[0]) if solo else own(read(rules), state[0], seat)
+            if not _store(values, obs[seat]):
+                raise TypeError("observe must always return as many numbers")
+            if not _all_finite(obs[seat]):
+                raise ValueError("one of its numbers is NaN or infinite")
         state[0]["_running"] = 0
 
     return observe
 
 
-@template(_checked)
-def stepper(own: Kernel, unpack: Kernel) -> Kernel:
+@template(_glue)
+def query(own: Kernel, read: Kernel) -> Kernel:
+    def ask(rules: Any, state: Array) -> Any:
+        return own(read(rules), state[0])
+
+    return ask
+
+
+@template(_glue)
+def turn_taker(own: Kernel, read: Kernel, players: int) -> Kernel:
+    message = f"turn must return a player's number, from 0 to {players - 1}"
+
+    def turn(rules: Any, state: Array) -> Any:
+        state[0]["_running"] = _TURN
+        mover = own(read(rules), state[0])
+        if not (0 <= mover < players and mover == np.int64(mover)):
+            raise ValueError(message)
+        state[0]["_running"] = 0
+        return np.int64(mover)
+
+    return turn
+
+
+@template(_glue)
+def masker(own: Kernel, read: Kernel, turn: Kernel | None, moves: int, seated: bool) -> Kernel:
+    by_turns = turn is not None
+
+    def legal(rules: Any, state: Array, scratch: Any, mask: Array) -> None:
+        first = turn(rules, state) if by_turns else 0  # type: ignore[misc]
+        state[0]["_running"] = _LEGAL
+        for seat in range(first, first + 1 if by_turns else len(mask)):
+            for move in range(moves):
+                if seated:
+                    mask[seat, move] = bool(own(read(rules), state[0], move, seat))
+                else:
+                    mask[seat, move] = bool(own(read(rules), state[0], move))
+        state[0]["_running"] = 0
+
+    return legal
+
+
+@template(_glue)
+def stepper(own: Kernel, read: Kernel, turn: Kernel | None, unpack: Kernel, players: int) -> Kernel:
+    by_turns, at_once = turn is not None, turn is None and players > 1
+    together = each_action(unpack, 0, players) if at_once else None
+    message = f"step must return {players} reward(s), one for each player"
+
     def step(
-        rules: Array, state: Array, scratch: Any, actions: Array, rewards: Array, alive: Array
+        rules: Any, state: Array, scratch: Any, actions: Array, rewards: Array, alive: Array
     ) -> bool:
+        mover = turn(rules, state) if by_turns else 0  # type: ignore[misc]
+        action = together(actions) if at_once else unpack(actions[mover])  # type: ignore[misc]
         state[0]["_running"] = _STEP
-        reward, over = own(rules[0], state[0], unpack(actions[0]), Random(state[0]["_rng"]))
-        rewards[0] = reward
-        if not math.isfinite(rewards[0]):
+        reward, over = own(read(rules), state[0], action, Random(state[0]["_rng"]))
+        if not _store(reward, rewards[:players]):
+            raise TypeError(message)
+        if not _all_finite(rewards[:players]):
             raise ValueError("its reward is NaN or infinite")
         state[0]["_steps"] += 1
         state[0]["_running"] = 0
         return bool(over)
 
     return step
+
+
+@template(_glue)
+def actor(own: Kernel, read: Kernel, solo: bool, takes_dice: bool, whole: bool) -> Kernel:
+    """A hand-written bot's `act`. Its parameters are the bounds of an action."""
+
+    def act(bounds: Array, brain: int, memory: Array, turn: Turn, action: Array) -> None:
+        rules, state, dice = read(turn.rules), turn.state[0], Random(turn.rng)
+        state["_running"] = _BOT
+        if takes_dice:
+            chosen = own(rules, state, dice) if solo else own(rules, state, dice, turn.player)
+        else:
+            chosen = own(rules, state) if solo else own(rules, state, turn.player)
+        fits = _store(chosen, action)
+        for index in range(len(action)):
+            number = action[index]
+            action[index] = min(max(number, bounds[index, 0]), bounds[index, 1])
+            fits &= number == np.floor(action[index]) if whole else not math.isnan(number)
+        if not fits:
+            raise ValueError("what it returned is not one of ACTIONS")
+        if not is_legal(turn.legal, action[0]):
+            raise ValueError("it chose a move that is not legal, or had none to choose")
+        state["_running"] = 0
+
+    return act

@@ -11,21 +11,16 @@ from weakref import WeakValueDictionary
 
 from pydantic import create_model
 
-from botcade.core.documents import validate
 from botcade.core.errors import InputError
 from botcade.core.files import PathLike, read_text
 from botcade.core.game import Game, Settings
-from botcade.core.spaces import Actions
 from botcade.games.entry import Entry, with_entry
+from botcade.games.own.compiled import CompiledGame
 from botcade.games.own.functions import fingerprint
-from botcade.games.own.game import Constants, OwnGame, observers
+from botcade.games.own.names import Declared
 from botcade.games.own.source import blamed_on, run_file
+from botcade.games.own.state import starting_state
 
-SIGNATURES = {
-    "reset": "rules, state, rng",
-    "observe": "rules, state",
-    "step": "rules, state, action, rng",
-}
 _loaded: WeakValueDictionary[str, type[Entry]] = WeakValueDictionary()
 
 
@@ -53,7 +48,7 @@ def _game_from(source: str, path: str, load: str) -> type[Entry]:
             kind = with_entry(value, fingerprints=property(_fingerprints), **attributes)
             break
     else:
-        kind = with_entry(OwnGame, **attributes, **_from_functions(module, path))
+        kind = _from_functions(module, source, attributes)
     _loaded[load] = kind
     return kind
 
@@ -67,25 +62,33 @@ def _fingerprints(game: Game) -> dict[str, str]:
     }
 
 
-def _from_functions(module: ModuleType, path: str) -> dict[str, Any]:
-    given = {name: vars(module)[name] for name in Constants.model_fields if name in vars(module)}
-    if isinstance(given.get("ACTIONS"), list | tuple):
-        with blamed_on(path):
-            given["ACTIONS"] = Actions.choice(*given["ACTIONS"])
-    constants = validate(Constants, given, path)
-    for name in ("reset", "step", *observers(module).values()):
-        wanted, function = SIGNATURES[name.partition("_")[0]], getattr(module, name, None)
-        function = getattr(function, "py_func", function)
-        if not inspect.isfunction(function) or function.__code__.co_argcount != len(wanted.split()):
-            raise InputError(f"{path}: needs a function {name}({wanted})")
+def _from_functions(module: ModuleType, source: str, attributes: dict[str, Any]) -> type[Entry]:
+    path, declared = str(module.__file__), Declared(module, source)
+    constants = declared.constants
     fields: Any = {name: (type(value), value) for name, value in constants.SETTINGS.items()}
     with blamed_on(path), warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*shadows an attribute")
         settings_type = create_model("Settings", __base__=Settings, **fields)
-    summary = (module.__doc__ or "").strip().partition("\n")[0]
-    return {
-        "summary": summary,
-        "settings_type": settings_type,
-        "module": module,
+    bots = {name.lower(): _first_line(bot) for name, bot in declared.family("bot").items()}
+    attributes |= {
+        "path": path,
+        "declared": declared,
         "constants": constants,
+        "summary": _first_line(module),
+        "settings_type": settings_type,
+        "bots": {**Entry.bots, **bots},
     }
+    if "read_level" in declared.functions:
+        if "level" in constants.SETTINGS:
+            raise InputError(f"{path}: rules.level is what read_level returns; rename that setting")
+        attributes["level_suffixes"] = ("",)
+        if constants.DEFAULT_LEVEL is not None:
+            attributes["default_level"] = Path(path).parent / constants.DEFAULT_LEVEL
+    if constants.STATE is None:
+        raise InputError(f"{path}: STATE is missing")
+    start = starting_state(constants.STATE, path)
+    return with_entry(CompiledGame, **attributes, starting_state=start, kernels_made={})
+
+
+def _first_line(documented: Any) -> str:
+    return (documented.__doc__ or "").strip().partition("\n")[0]

@@ -1,6 +1,7 @@
 """Running a user's file, and saying where in it a mistake is."""
 
 import ast
+import importlib
 import linecache
 import re
 import sys
@@ -17,7 +18,7 @@ from botcade.core.errors import InputError
 from botcade.games.own.functions import is_users
 
 MOST_TURNS = 200_000_000  # of one `while` loop: compiled code cannot be interrupted
-_imported: dict[str, set[str]] = {}  # for each game file, the user's own modules that it brought in
+_imported: set[str] = set()  # the user's own modules that game files have brought in
 
 
 class _LimitLoops(ast.NodeTransformer):
@@ -41,27 +42,30 @@ def run_file(source: str, path: str) -> ModuleType:
     sys.modules[module.__name__] = module
     linecache.checkcache()
     linecache.cache[path] = len(source), None, source.splitlines(True), path
-    if str(Path(path).parent) not in sys.path:
-        sys.path.append(str(Path(path).parent))
-    for name in _imported.pop(path, ()):
-        sys.modules.pop(name, None)
+    folder = str(Path(path).parent)
+    sys.path[:] = [folder, *(entry for entry in sys.path if entry != folder)]
+    while _imported:
+        sys.modules.pop(_imported.pop(), None)
+    importlib.invalidate_caches()
     before = set(sys.modules)
     with blamed_on(path):
         tree = _LimitLoops().visit(ast.parse(source, path))
         try:
             exec(compile(tree, path, "exec", dont_inherit=True), vars(module))
         finally:
-            _imported[path] = {it for it in set(sys.modules) - before if is_users(sys.modules[it])}
+            _imported.update(it for it in set(sys.modules) - before if is_users(sys.modules[it]))
+            # Behind the libraries again, so that a user's random.py does not replace theirs.
+            sys.path.append(sys.path.pop(sys.path.index(folder)))
     return module
 
 
 @contextmanager
-def blamed_on(path: str) -> Iterator[None]:
+def blamed_on(path: str, doing: str = "") -> Iterator[None]:
     """Turn whatever a user's code raises into one message that says where."""
     try:
         yield
     except Exception as error:
-        raise explain(error, path) from None
+        raise explain(error, path, doing) from None
 
 
 def explain(error: Exception, path: str, doing: str = "") -> InputError:

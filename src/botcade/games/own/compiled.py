@@ -1,0 +1,106 @@
+"""A user's game that has a STATE, and so is compiled."""
+
+import functools
+import pickle
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+
+from botcade.core.bot import Bot
+from botcade.core.types import Array, Kernel
+from botcade.games.own import kernels, rehearsal
+from botcade.games.own.dice import Random
+from botcade.games.own.functions import copied
+from botcade.games.own.game import OwnGame, doing
+from botcade.games.own.names import parameters
+from botcade.games.own.source import explain
+from botcade.games.own.state import Fields, widened
+
+
+class CompiledGame(OwnGame):
+    starting_state: ClassVar[Array]
+    kernels_made: ClassVar[dict[Any, Kernel]]  # by the user's function, for all levels
+
+    def _build(self, values: dict[str, Any]) -> Mapping[str, int]:
+        values = values or {"unset": 0}  # Numba has no empty named tuple.
+        self.state_dtype = self.starting_state.dtype
+        self.rules = self.starting_state, tuple(values.values())
+        self._values, self._read = values, kernels.rules_reader(tuple(values))
+        sizes = self._rehearse()
+
+        read, players, legal = self._read, self.players, self.hook("legal")
+        self.reset = kernels.resetter(self._compilable(self.hook("reset")), read)
+        if self.hook("turn"):
+            self.turn = kernels.turn_taker(self._compilable(self.hook("turn")), read, players)
+        if legal:
+            moves, seated = len(self.actions.names), len(parameters(legal)) == 4
+            self.legal = kernels.masker(self._compilable(legal), read, self.turn, moves, seated)
+        step, unpack = self._compilable(self.hook("step")), kernels.unpacker(self.actions)
+        self.step = kernels.stepper(step, read, self.turn, unpack, players)
+        return sizes
+
+    def _compilable(self, function: Callable[..., Any]) -> Kernel:
+        if function not in self.kernels_made:
+            layout = self.state_dtype.descr, tuple(self._values)
+            self.kernels_made[function] = kernels.compilable(function, layout)
+        return self.kernels_made[function]
+
+    def _rehearse(self) -> Mapping[str, int]:
+        """At length for the first level; the others need only their sizes."""
+        steps = 1 if self.kernels_made else rehearsal.STEPS
+        functions = {
+            name: copied(function, lambda copy, was_jitted: copy)
+            for name, function in self.declared.functions.items()
+            if name.partition("_")[0] in ("reset", "step", "observe", "turn", "legal", "bot")
+        }
+        trial = rehearsal.Rehearsal(
+            self.declared, functions, self.user_rules, lambda state: pickle.dumps(vars(state))
+        )
+        with np.errstate(all="ignore"):
+            trial.play(Fields(self.starting_state[0]), Random(np.zeros(1, np.uint64)), steps)
+        return trial.sizes
+
+    @functools.cached_property
+    def user_rules(self) -> Any:  # type: ignore[override]
+        values = dict(self._values)
+        if isinstance(values.get("level"), np.ndarray):
+            values["level"] = widened(values["level"])
+            values["level"].flags.writeable = False
+        return kernels.rules_type(tuple(values))(**values)
+
+    def user_state(self, state: Array) -> Fields:
+        return Fields(state[0])
+
+    def _observer(self, function: Callable[..., Any]) -> Kernel:
+        return kernels.observer(self._compilable(function), self._read, self.players)
+
+    def query(self, name: str) -> Kernel | None:
+        function = self.hook(name)
+        return function and kernels.query(self._compilable(function), self._read)
+
+    def _bot(self, function: Callable[..., Any]) -> Bot:
+        solo, whole = self.players == 1, self.actions.kind != "continuous"
+        takes_dice = rehearsal.takes_dice(function, self.players)
+        act = kernels.actor(self._compilable(function), self._read, solo, takes_dice, whole)
+        return Bot(act, self.actions.compiled()[1])
+
+    def _further_rules(self) -> list[Any]:
+        """A field counts only if it is more than floats that start at 0."""
+        start = self.starting_state
+        names = [name for name in start.dtype.names or () if not name.startswith("_")]
+        typed = [
+            (it, start[it]) for it in sorted(names) if start[it].dtype != float or start[it].any()
+        ]
+        return super()._further_rules() + typed
+
+    def explain(self, error: Exception, states: Array) -> Exception:
+        place = ""
+        for state in states[states["_running"] > 0][:1]:
+            place = doing(kernels.RUNNING[state["_running"]], state["_steps"])
+        states["_running"] = 0
+        return explain(error, self.path, place)
+
+    def metrics(self, states: Array) -> dict[str, Array]:
+        own = {name: widened(states[name][:, 0]) for name in self.constants.METRICS}
+        return self._checked_metrics(states["_steps"][:, 0], own)
