@@ -84,7 +84,7 @@ def test_a_users_game_trains_and_its_bot_only_names_it(cli, tmp_path):
             ["line 9", "cannot be compiled"],
         ),
         ('METRICS = ["caught"]', 'METRICS = ["cought"]', ["cought"]),
-        ("STATE = ", "STATES = ", ["STATE is missing"]),
+        ("STATE = ", "STATES = ", ["line 2", "did you mean STATE?"]),
         (
             "def reset(rules, state, rng):",
             "import numpy as np, numba\n@numba.njit\ndef noise():\n    return np.random.rand()\n"

@@ -29,6 +29,8 @@ SIGNATURES = {
     "read_level": "path",
     "draw": "surface, rules, state",
     "click": "rules, state, x, y",
+    "merge_key": "rules, state",
+    "distance": "rules, state",
 }
 REQUIRED = ("reset", "observe", "step")
 FAMILIES = ("observe", "bot")  # these also come as observe_NAME and bot_NAME
@@ -69,6 +71,7 @@ class Declared:
         nodes = list(ast.walk(ast.parse(source)))
         names = [node for node in nodes if isinstance(node, ast.Name)]
         self._used = {name.id for name in names if isinstance(name.ctx, ast.Load)}
+        self._used.add("distance")  # Even if unused, it is more often a helper than not.
         self._lines = {name.id: name.lineno for name in reversed(names)}
         self._lines |= {it.name: it.lineno for it in nodes if isinstance(it, ast.FunctionDef)}
         self._refuse_near_misses()
