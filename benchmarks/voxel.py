@@ -9,8 +9,8 @@ import pygame
 import botcade
 from botcade.core.bot import PUPPET
 from botcade.core.seats import seated
-from botcade.games.voxel.rules import layout as at
 from botcade.games.voxel.rules import person
+from botcade.games.voxel.rules.state import worlds
 from botcade.show.playback import Playback
 
 from harness import figure, main
@@ -88,8 +88,8 @@ def drawing():
         run = playback.batches[0].episodes
         run.actions[0, 0, [person.MOVE, person.JUMP, person.TURN, person.ORDER]] = 1, 1, 0.03, 2
 
-        def heal(state=run.states[0]):
-            state[at.HEARTS] = 10
+        def heal(states=run.states):
+            worlds(states)["hearts"] = 10
 
         frame_rates(f"first person, {looks}", playback, heal)
 

@@ -12,8 +12,7 @@ from botcade.core.bot import PUPPET
 from botcade.core.replay import record
 from botcade.games.voxel.edits import EditTracker
 from botcade.games.voxel.levels import MARGIN
-from botcade.games.voxel.rules import layout as at
-from botcade.games.voxel.rules.state import MOVE_NAMES, MOVE_TICKS, mob_table
+from botcade.games.voxel.rules.state import MOVE_NAMES, MOVE_TICKS, mobs_of, worlds
 from botcade.games.voxel.worlds import GROUND
 
 from support import outside_data
@@ -43,9 +42,9 @@ def test_a_crowd_all_arrives():
     game = make(rules="wall", mobs=50)
     batch = game.start(game.make_bot("follow"), [1])
     for _ in range(60):
-        batch.episodes.states[0, at.HEARTS] = 10
+        worlds(batch.episodes.states)["hearts"] = 10
         batch.advance(MOVE_TICKS)
-    assert mob_table(batch.episodes.states[0])[:, at.DISTANCE].max() <= 1.5
+    assert mobs_of(batch.episodes.states[0])["distance"].max() <= 1.5
 
 
 def test_flee_lasts_twice_as_long_as_greedy():
@@ -61,10 +60,10 @@ def test_no_mob_enters_a_block_or_floats(bot, player):
     for _ in range(50):
         batch.advance(MOVE_TICKS // 2)
         for state in batch.episodes.states:
-            blocks, mobs = world_of(game, state), mob_table(state).astype(int)
-            x, y, z = mobs[:, : at.MOB_Z + 1].T
+            blocks, mobs = world_of(game, state), mobs_of(state)
+            x, y, z = mobs["cell"].T
             assert not blocks[x, y, z].any() and blocks[x, y - 1, z].all()
-            assert np.abs(x - mobs[:, at.WAS_X]).max() <= 1 >= np.abs(z - mobs[:, at.WAS_Z]).max()
+            assert np.abs(mobs["cell"] - mobs["last_cell"])[:, ::2].max() <= 1
 
 
 @pytest.mark.parametrize(
@@ -83,7 +82,7 @@ def test_a_mobs_move(blocks, start, move, end):
     solid = np.zeros((3, 8, 3), bool)
     solid[tuple(np.transpose(blocks))] = True
     batch, corner = make(level=solid, player="stand").start(PUPPET, [0]), (MARGIN, GROUND, MARGIN)
-    cell = mob_table(batch.episodes.states[0])[0, : at.MOB_Z + 1]
+    cell = mobs_of(batch.episodes.states[0])["cell"][0]
     cell[:], batch.episodes.actions[:] = np.add(start, corner), MOVE_NAMES.index(move)
     batch.advance(MOVE_TICKS)
     assert tuple(cell - corner) == end
@@ -93,9 +92,9 @@ def test_following_mobs_take_two_hearts_every_second_and_a_half():
     game = make(world="flat", size=21, player="stand", distance=4, mobs=3)
     batch = game.start(game.make_bot("greedy"), [0])
     batch.advance(1000)
-    state = batch.episodes.states[0]
-    assert batch.over and state[at.HEARTS] == 0
-    assert state[at.TICK] - state[at.CONTACT_AT] == 4 * 90
+    world = worlds(batch.episodes.states[0])
+    assert batch.over and world["hearts"] == 0
+    assert world["tick"] - world["contact_at"] == 4 * 90
 
 
 def test_fleeing_mobs_take_no_hearts_and_are_out_once_caught():

@@ -11,14 +11,15 @@ from botcade.api.replays import open_replay
 from botcade.core.bot import PUPPET
 from botcade.core.seats import seated
 from botcade.games.voxel.raycast import draw_blocks
-from botcade.games.voxel.rules import layout as at
-from botcade.games.voxel.rules.state import AIR, BRICK, SAND, STONE, block_at, mob_table, set_block
+from botcade.games.voxel.rules import state as layout
+from botcade.games.voxel.rules.state import AIR, BRICK, SAND, STONE, mobs_of, worlds
 from botcade.games.voxel.scenery import Scenery
 from botcade.games.voxel.worlds import GROUND
 from botcade.show.playback import Playback
 from botcade.show.view import Controls
 
 LEFT, RIGHT = pygame.BUTTON_LEFT, pygame.BUTTON_RIGHT
+block_at, set_block = botcade.kernel(layout.block_at), botcade.kernel(layout.set_block)
 
 
 class Person:
@@ -35,8 +36,9 @@ class Person:
         )
         self.run = self.playback.batches[0].episodes
         self.state = self.run.states[0]
-        self.state[[at.X, at.Z, at.YAW]] = 20.5, 20.5, 0
-        mob_table(self.state)[0, : at.WAS_Z + 1] = (20, GROUND, 35) * 2
+        self.world, mob = worlds(self.state), mobs_of(self.state)[0]
+        self.world["feet"], self.world["yaw"] = (20.5, GROUND, 20.5), 0
+        mob["cell"] = mob["last_cell"] = 20, GROUND, 35
 
     def do(self, ticks=1, hold=(), press=(), click=(), motion=(0, 0)):
         for _ in range(ticks):
@@ -67,30 +69,30 @@ def you():
 
 def test_walking_turning_and_flying(you):
     you.do(60, hold=[pygame.K_w])
-    assert you.state[at.X : at.Z + 1] == pytest.approx((20.5, GROUND, 15.5))
+    assert you.world["feet"] == pytest.approx((20.5, GROUND, 15.5))
     you.do(motion=(600, 0))
     you.do(press=[pygame.K_TAB])
     you.do(60, hold=[pygame.K_w])
-    assert you.state[at.X : at.Z + 1] == pytest.approx((35.5, GROUND, 15.5))
+    assert you.world["feet"] == pytest.approx((35.5, GROUND, 15.5))
 
 
 @pytest.mark.parametrize(("height", "passes"), [(1, True), (2, False)])
 def test_a_jump_clears_one_block(you, height, passes):
     you.build((20, GROUND + up, 18) for up in range(height))
     you.do(120, hold=[pygame.K_w, pygame.K_SPACE])
-    assert (you.state[at.Z] < 18) == passes
+    assert (you.world["feet"][2] < 18) == passes
 
 
 @pytest.mark.parametrize(("height", "lost"), [(3, 0), (10, 20 / 9)])
 def test_a_hard_landing_takes_hearts(you, height, lost):
-    you.state[at.Y] += height
+    you.world["feet"][1] += height
     you.do(100)
-    assert you.state[at.Y] == GROUND
-    assert you.state[at.HEARTS] == pytest.approx(10 - lost, abs=0.05)
+    assert you.world["feet"][1] == GROUND
+    assert you.world["hearts"] == pytest.approx(10 - lost, abs=0.05)
 
 
 def test_building_and_breaking(you):
-    you.state[at.PITCH] = -math.atan2(1.62, 3)
+    you.world["pitch"] = -math.atan2(1.62, 3)
     before = you.frame()
     you.do(press=[pygame.K_3], click=[RIGHT])
     assert you.block(20, GROUND, 17) == SAND
@@ -98,47 +100,47 @@ def test_building_and_breaking(you):
     you.do(click=[LEFT])
     assert you.block(20, GROUND, 17) == AIR
 
-    you.state[at.PITCH] = -math.pi / 2
+    you.world["pitch"] = -math.pi / 2
     you.do(click=[RIGHT])
     assert you.block(20, GROUND, 20) == AIR, "not where the player stands"
     you.do(40, click=[LEFT])
-    assert (you.block(20, 1, 20), you.block(20, 0, 20), you.state[at.Y]) == (AIR, STONE, 1)
+    assert (you.block(20, 1, 20), you.block(20, 0, 20), you.world["feet"][1]) == (AIR, STONE, 1)
 
 
 def test_a_mob_is_not_built_over_and_falls_when_its_floor_is_broken(you):
-    mob = mob_table(you.state)[0]
-    mob[at.MOB_Z], you.state[at.PITCH] = 17, -math.atan2(1.62, 3)
+    mob = mobs_of(you.state)["cell"][0]
+    mob[2], you.world["pitch"] = 17, -math.atan2(1.62, 3)
     you.do(click=[RIGHT])
     assert you.block(20, GROUND, 17) == AIR
     you.do(click=[LEFT])
-    assert mob[at.MOB_Y] == GROUND - 1
+    assert mob[1] == GROUND - 1
 
 
 def test_mobs_take_orders_and_go_round_a_new_wall(you):
     you.do(40)
-    assert mob_table(you.state)[0, at.DISTANCE] == 15
+    assert mobs_of(you.state)["distance"][0] == 15
     you.do(40, press=[pygame.K_f])
     you.build((x, GROUND + up, 25) for x in range(10, 31) for up in (0, 1))
     you.do(30 * 16)
-    assert you.state[at.HEARTS] < 10
+    assert you.world["hearts"] < 10
     you.do(press=[pygame.K_r, pygame.K_l])
     you.do(12 * 16)
-    assert len(mob_table(you.state)) == 2 and mob_table(you.state)[:, at.DISTANCE].min() > 8
+    assert len(mobs_of(you.state)) == 2 and mobs_of(you.state)["distance"].min() > 8
     you.do(press=[pygame.K_f])
     you.do(60 * 16)
-    assert you.playback.ended and you.state[at.HEARTS] == 0
+    assert you.playback.ended and you.world["hearts"] == 0
 
 
 def test_mobs_gather_under_a_player_out_of_reach(you):
     you.build((20, GROUND + up, 20) for up in range(4))
-    you.state[at.Y] += 4
+    you.world["feet"][1] += 4
     you.do(20 * 16, press=[pygame.K_f])
-    assert mob_table(you.state)[0, at.MOB_Z] == 21 and you.state[at.HEARTS] == 10
+    assert mobs_of(you.state)["cell"][0, 2] == 21 and you.world["hearts"] == 10
 
 
 def test_a_full_table_of_edits_changes_no_more_blocks(you):
     you.build((x, y, z) for x in range(41) for y in range(8, 18) for z in range(41))
-    assert you.state[at.EDITS] == you.game.rules.edit_slots // 2
+    assert you.world["edits"] == you.game.rules.edit_slots // 2
     assert (you.block(0, 8, 0), you.block(40, 17, 40)) == (BRICK, AIR)
 
 
@@ -168,5 +170,5 @@ def test_a_played_game_is_saved_and_reopens(screen, tmp_path):
     botcade.play("voxel", rules="wall", save=tmp_path / "game.json")
     game, replay = open_replay("voxel", tmp_path / "game.json")
     *_, batch = replay.play(game)
-    mobs = mob_table(batch.episodes.states[0])
-    assert len(mobs) == 2 and (mobs[0, : at.MOB_Z + 1] != mobs[0, at.WAS_X : at.WAS_Z + 1]).any()
+    mobs = mobs_of(batch.episodes.states[0])
+    assert len(mobs) == 2 and (mobs[0]["cell"] != mobs[0]["last_cell"]).any()

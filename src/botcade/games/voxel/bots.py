@@ -10,14 +10,15 @@ from botcade.core.episodes import Turn
 from botcade.core.jit import inline
 from botcade.core.types import Array
 from botcade.games.voxel.routes import Router
-from botcade.games.voxel.rules import layout as at
 from botcade.games.voxel.rules.state import (
     FLEEING,
     FOLLOWING,
     MOVE_OF,
     MOVE_TICKS,
     mob_at,
-    mob_table,
+    mobs_of,
+    world_of,
+    worlds,
 )
 
 CLOSE_ENOUGH, TOO_CLOSE = 1.25, 3.0
@@ -26,7 +27,7 @@ AHEAD, ALERT = 4, 10.0
 
 
 @inline
-def _greedy_step(mode: float, offset: float) -> int:
+def _greedy_step(mode: int, offset: float) -> int:
     """The step along one axis, on which the player is `offset` further."""
     towards = int(offset > 0) - int(offset < 0)
     if mode == FOLLOWING and abs(offset) > CLOSE_ENOUGH:
@@ -36,10 +37,10 @@ def _greedy_step(mode: float, offset: float) -> int:
 
 @inline
 def _act_greedily(params: Any, brain: int, memory: Array, turn: Turn, action: Array) -> None:
-    state = turn.state
-    mob = mob_at(max(turn.player - turn.rules.first_mob, 0))
-    dx = _greedy_step(state[at.MODE], state[at.X] - state[mob + at.MOB_X] - 0.5)
-    dz = _greedy_step(state[at.MODE], state[at.Z] - state[mob + at.MOB_Z] - 0.5)
+    world = world_of(turn.state)
+    cell = mob_at(turn.state, max(turn.player - turn.rules.first_mob, 0))["cell"]
+    dx = _greedy_step(world["mode"], world["feet"][0] - cell[0] - 0.5)
+    dz = _greedy_step(world["mode"], world["feet"][2] - cell[2] - 0.5)
     action[0] = MOVE_OF[dx + 1, dz + 1]
 
 
@@ -64,17 +65,16 @@ class _Planner:
         if batch not in self._routers:
             self._routers[batch] = Router(game)
         run, first = batch.episodes, game.rules.first_mob
-        since = run.states[:, at.TICK].astype(int) % MOVE_TICKS
+        modes, since = worlds(run.states)["mode"], worlds(run.states)["tick"] % MOVE_TICKS
         due = np.flatnonzero(~run.done & (since == 0))
-        for episode in due.tolist():
-            state, planned = run.states[episode], run.memory[episode, first:]
-            near = mob_table(state)[:, at.DISTANCE].min() < ALERT
-            if near or game.rules.edit_slots or not planned[:, 0].any():
-                routes = self._routers[batch].routes(
-                    state, self._mode or int(state[at.MODE]), AHEAD
-                )
-                steps = routes[:, 1:] - routes[:, :-1] + 1
-                planned[: len(steps)] = 1 + MOVE_OF[steps[..., 0], steps[..., 2]]
+        near = mobs_of(run.states, game.rules.mobs)["distance"][due].min(1) < ALERT
+        stale = near | (game.rules.edit_slots > 0) | ~run.memory[due, first:, 0].any(1)
+        for episode in due[stale].tolist():
+            mode = self._mode or modes[episode]
+            routes = self._routers[batch].routes(run.states[episode], mode, AHEAD)
+            steps = routes[:, 1:] - routes[:, :-1] + 1
+            planned = run.memory[episode, first : first + len(steps)]
+            planned[:] = 1 + MOVE_OF[steps[..., 0], steps[..., 2]]
         run.actions[due, first:, 0] = np.maximum(run.memory[due, first:, 0] - 1, 0)
         run.memory[due, :, :-1], run.memory[due, :, -1] = run.memory[due, :, 1:], 0
         return int(MOVE_TICKS - since[~run.done].max()) // game.rules.ticks_per_step

@@ -9,7 +9,6 @@ from botcade.games.entry import Entry
 from botcade.games.voxel import levels
 from botcade.games.voxel.bots import GREEDY, route_finder
 from botcade.games.voxel.game import MODES, Voxel
-from botcade.games.voxel.rules import layout as at
 from botcade.games.voxel.rules import state
 from botcade.games.voxel.settings import PRESETS, VoxelSettings
 from botcade.learn.defaults import Training
@@ -59,7 +58,7 @@ class VoxelEntry(Voxel, Entry):
         # Compile now whatever the keys can ask for, or the first game would freeze at each.
         rehearsal = game.start([PUPPET] + [bot] * (game.players - 1), [0])
         for mode in MODES.values():
-            rehearsal.episodes.states[:, at.MODE] = mode
+            state.worlds(rehearsal.episodes.states)["mode"] = mode
             rehearsal.advance(state.MOVE_TICKS)
         plot = nav.Terrain([[[False]]])
         plot.edit((0, 0, 0), solid=True)

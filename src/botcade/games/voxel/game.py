@@ -11,7 +11,6 @@ from botcade.core.types import Array
 from botcade.games.voxel import levels, worlds
 from botcade.games.voxel.observations import OBSERVATIONS
 from botcade.games.voxel.rules import episode, person, scripts, state
-from botcade.games.voxel.rules import layout as at
 from botcade.games.voxel.settings import VoxelSettings
 from botcade.nav.landmarks import FAR
 
@@ -29,7 +28,7 @@ class Voxel(Game):
     settings: VoxelSettings
     rules: state.Rules
     observations = OBSERVATIONS
-    state_dtype = np.dtype(np.float64)
+    state_dtype = np.dtype(np.int64)
 
     def __init__(self, settings: VoxelSettings, level: Any = None) -> None:
         super().__init__(settings, level)
@@ -40,6 +39,7 @@ class Voxel(Game):
         )
         usual = "wander" if settings.task == "follow" else "chase"
         self._player = usual if settings.player == "auto" else settings.player
+        self._chased = self._player == "chase"
         self._walkways = nav.Terrain(self.arena.blocks, landmarks=None if self._chased else 1)
         self.rules = self._make_rules()
         self.reset = episode.reset
@@ -48,10 +48,6 @@ class Voxel(Game):
         self.players = self.rules.first_mob + self.rules.mob_room
         self.state_size = state.state_size(self.rules)
         self.max_steps = self.steps_in(settings.seconds)
-
-    @property
-    def _chased(self) -> bool:
-        return self._player == "chase"
 
     def steps_in(self, seconds: int) -> int:
         return -(-seconds * state.TICKS_A_SECOND // self.settings.ticks_per_step)
@@ -87,10 +83,11 @@ class Voxel(Game):
         return super().new_scratch()
 
     def metrics(self, states: Array) -> dict[str, Array]:
-        caught = states[:, at.CONTACT_AT] > 0
-        apart = np.where(caught, states[:, at.CONTACT_AT], states[:, at.TICK])
+        world = state.worlds(states)
+        caught = world["contact_at"] > 0
+        apart = np.where(caught, world["contact_at"], world["tick"])
         return {
             "caught": caught,
             "seconds_to_contact": apart / state.TICKS_A_SECOND,
-            "hearts": states[:, at.HEARTS].copy(),
+            "hearts": world["hearts"].copy(),
         }

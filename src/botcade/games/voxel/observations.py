@@ -7,9 +7,16 @@ from typing import Any
 from botcade.core.game import Observation
 from botcade.core.jit import inline
 from botcade.core.types import Array
-from botcade.games.voxel.rules import layout as at
-from botcade.games.voxel.rules.mobs import cell_of, level_after
-from botcade.games.voxel.rules.state import AIR, MOVE_TICKS, MOVES, Rules, block_at, mob_at
+from botcade.games.voxel.rules.mobs import level_after
+from botcade.games.voxel.rules.state import (
+    AIR,
+    MOVE_TICKS,
+    MOVES,
+    Rules,
+    block_at,
+    mob_at,
+    world_of,
+)
 
 FAR, HIGH = 32.0, 8.0  # blocks: distances and heights beyond these look the same
 AROUND, RELIEF = 3, 3  # blocks: how far the ground is seen to each side, and up and down
@@ -31,17 +38,18 @@ SURROUNDINGS = COMPASS | {
 
 @inline
 def _see_compass(rules: Rules, state: Array, scratch: Any, obs: Array) -> None:
-    for index in range(int(state[at.MOBS])):
+    world, feet = world_of(state), world_of(state)["feet"]
+    for index in range(world["mobs"]):
         row = obs[index + rules.first_mob]
-        x, y, z = cell_of(state, mob_at(index))
-        east, south = state[at.X] - x - 0.5, state[at.Z] - z - 0.5
+        x, y, z = mob_at(state, index)["cell"]
+        east, south = feet[0] - x - 0.5, feet[2] - z - 0.5
         distance = math.sqrt(east * east + south * south)
         row[0], row[1] = east / (distance + 1e-9), south / (distance + 1e-9)
-        row[2], row[3] = min(max((state[at.Y] - y) / HIGH, -1.0), 1.0), min(distance / FAR, 1.0)
+        row[2], row[3] = min(max((feet[1] - y) / HIGH, -1.0), 1.0), min(distance / FAR, 1.0)
         for side in range(len(_SIDES)):
             dx, dz = MOVES[1 + 2 * side, 0], MOVES[1 + 2 * side, 1]
             row[4 + side] = level_after(rules, state, x, y, z, dx, dz) < 0
-        row[8] = -int(state[at.TICK]) % MOVE_TICKS / MOVE_TICKS
+        row[8] = -world["tick"] % MOVE_TICKS / MOVE_TICKS
 
 
 @inline
@@ -58,9 +66,9 @@ def _ground(rules: Rules, state: Array, x: int, y: int, z: int) -> int:
 @inline
 def _see_surroundings(rules: Rules, state: Array, scratch: Any, obs: Array) -> None:
     _see_compass(rules, state, scratch, obs)
-    for index in range(int(state[at.MOBS])):
+    for index in range(world_of(state)["mobs"]):
         row, feature = obs[index + rules.first_mob], _FIRST_HEIGHT
-        x, y, z = cell_of(state, mob_at(index))
+        x, y, z = mob_at(state, index)["cell"]
         for dx in range(-AROUND, AROUND + 1):
             for dz in range(-AROUND, AROUND + 1):
                 row[feature] = _ground(rules, state, x + dx, y, z + dz) / RELIEF

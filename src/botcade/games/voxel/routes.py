@@ -8,8 +8,7 @@ from botcade import nav
 from botcade.core.types import Array
 from botcade.games.voxel.edits import EditTracker
 from botcade.games.voxel.game import Voxel
-from botcade.games.voxel.rules import layout as at
-from botcade.games.voxel.rules.state import AIR, FLEEING, FOLLOWING, Rules, mob_table
+from botcade.games.voxel.rules.state import AIR, FLEEING, FOLLOWING, Rules, mobs_of, worlds
 
 FEW = 8  # mobs, up to which a path for each is quicker than one field for all
 BESIDE = 1.0  # following ends next to the player, not inside
@@ -41,14 +40,15 @@ class Router:
 
     def routes(self, state: Array, mode: int, steps: int, most: int | None = None) -> Array:
         """Each mob's cell and its next `steps` cells, as [mob, step, axis], for `most` mobs."""
-        mobs = mob_table(state)[:most, at.MOB_X : at.MOB_Z + 1].astype(np.int64)
+        world = worlds(state)
+        mobs = mobs_of(state, int(world["mobs"]))["cell"][:most]
         if mode not in (FOLLOWING, FLEEING):
             return np.repeat(mobs[:, None], steps + 1, axis=1)
         if self._edits:
             cells, kinds = self._edits.changes(state)
             if len(cells):
                 self._terrain.edit(cells, solid=kinds != AIR)
-        x, y, z = map(int, state[at.X : at.Z + 1].tolist())
+        x, y, z = map(int, world["feet"].tolist())
         player = x, min(y, self._terrain.shape[1]), z
         if mode == FLEEING:
             self._from.retarget(player)

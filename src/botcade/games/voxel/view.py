@@ -7,12 +7,11 @@ from functools import cached_property
 import numpy as np
 import pygame
 
-from botcade.core.types import Array
+from botcade.core.types import Array, Record
 from botcade.games.voxel import art
 from botcade.games.voxel.game import Voxel
 from botcade.games.voxel.raycast import Camera
 from botcade.games.voxel.routes import Router
-from botcade.games.voxel.rules import layout as at
 from botcade.games.voxel.rules import person
 from botcade.games.voxel.rules.mobs import share_moved
 from botcade.games.voxel.rules.state import (
@@ -27,7 +26,8 @@ from botcade.games.voxel.rules.state import (
     SAND,
     TICKS_A_SECOND,
     has_room_for_edits,
-    mob_table,
+    mobs_of,
+    worlds,
 )
 from botcade.games.voxel.scenery import Scenery
 from botcade.show.paint import PALETTE, SHADOW, WHITE, Colour, blend, write
@@ -110,12 +110,13 @@ class VoxelView(View):
         return action.tolist()
 
     def draw(self, surface: pygame.Surface, scene: Scene) -> None:
-        state = scene.states[np.argmax(scene.states[:, at.TICK])]
-        mobs, feet = self._mob_corners(state), state[at.X : at.Z + 1]
-        camera = self._camera(state, mobs + 0.5)
+        state = scene.states[np.argmax(worlds(scene.states)["tick"])]
+        world = worlds(state)
+        mobs, feet = self._mob_corners(state), world["feet"]
+        camera = self._camera(world, mobs + 0.5)
         # Mobs may share a cell, and a crowd does.
         corners = np.unique(mobs, axis=0) if len(mobs) > 1 else mobs
-        kinds = np.full(len(corners), art.MOB + state[at.MODE])
+        kinds = np.full(len(corners), art.MOB + world["mode"])
         boxes = np.column_stack([corners + np.array((0.04, 0, 0.04)), corners + 0.96, kinds])
         if not self._first_person:
             boxes = np.vstack([boxes, BODY + np.array([*feet, *feet, 0])])
@@ -125,30 +126,27 @@ class VoxelView(View):
         if not self._first_person:
             self._draw_pins(surface, camera, feet + np.array([(0, 2.2, 0)]), PALETTE[0])
             tops = mobs[:MOST_PINS] + np.array((0.5, 1.6, 0.5))
-            self._draw_pins(surface, camera, tops, art.MOB_COLOURS[int(state[at.MODE])])
+            self._draw_pins(surface, camera, tops, art.MOB_COLOURS[world["mode"]])
         if self._in_person:
             self._draw_hand(surface, state, camera)
         self._draw_status(surface, state, scene)
 
     def _mob_corners(self, state: Array) -> Array:
         """Where the mobs are drawn: on their way from the last cell to this one."""
-        mobs = mob_table(state)
-        if not mobs[:, at.CAUGHT].all():
-            mobs = mobs[mobs[:, at.CAUGHT] == 0]
-        was, moved = (
-            mobs[:, at.WAS_X : at.WAS_Z + 1],
-            mobs[:, at.MOB_X : at.MOB_Z + 1] - mobs[:, at.WAS_X : at.WAS_Z + 1],
-        )
-        share = share_moved(state[at.TICK])
+        mobs = mobs_of(state)
+        if not mobs["caught"].all():
+            mobs = mobs[mobs["caught"] == 0]
+        was, moved = mobs["last_cell"], mobs["cell"] - mobs["last_cell"]
+        share = share_moved(int(worlds(state)["tick"]))
         shares = np.full(moved.shape, share)
         shares[:, 1] = np.where(moved[:, 1] > 0, min(4 * share, 1), share**4)
         return was + shares * moved
 
-    def _camera(self, state: Array, mobs: Array) -> Camera:
-        eyes = state[at.X : at.Z + 1] + np.array((0, person.EYES, 0))
+    def _camera(self, world: Record, mobs: Array) -> Camera:
+        eyes = world["feet"] + np.array((0, person.EYES, 0))
         east, up, south = apart = mobs.mean(0) - eyes
         if self._first_person and self._in_person:
-            return self._scenery.camera(eyes, state[at.YAW], state[at.PITCH], SIGHT)
+            return self._scenery.camera(eyes, float(world["yaw"]), float(world["pitch"]), SIGHT)
         if self._first_person:
             pitch = math.atan2(up, math.hypot(east, south) + 2)
             return self._scenery.camera(eyes, math.atan2(east, -south), pitch, SIGHT)
@@ -170,9 +168,10 @@ class VoxelView(View):
             pygame.draw.polygon(surface, SHADOW, pin, 1)
 
     def _draw_routes(self, surface: pygame.Surface, state: Array, camera: Camera) -> None:
-        routes = self._router.routes(state, int(state[at.MODE]), ROUTE_STEPS, MOST_ROUTES)
+        mode = int(worlds(state)["mode"])
+        routes = self._router.routes(state, mode, ROUTE_STEPS, MOST_ROUTES)
         pixels, ahead = self._scenery.project(camera, routes + np.array((0.5, 0.1, 0.5)))
-        colour = blend(art.MOB_COLOURS[int(state[at.MODE])], WHITE, 0.7)
+        colour = blend(art.MOB_COLOURS[mode], WHITE, 0.7)
         lengths = 1 + np.count_nonzero(np.diff(routes, axis=1).any(2), axis=1)
         for line, shown, length in zip(pixels, ahead, lengths, strict=True):
             # Each point behind the eye becomes a part of its own, and so is not drawn.
@@ -184,7 +183,7 @@ class VoxelView(View):
 
     def _draw_hand(self, surface: pygame.Surface, state: Array, camera: Camera) -> None:
         """The face in the sights, the sights, and the blocks to choose from."""
-        width, height = self.size
+        world, (width, height) = worlds(state), self.size
         kind, cell, before = person.aimed_at(self._rules, state)
         face = _SQUARES[np.argmax(np.not_equal(cell, before))] + np.maximum(cell, before)
         corners, ahead = self._scenery.project(camera, face)
@@ -195,25 +194,25 @@ class VoxelView(View):
             surface.fill(WHITE, (width // 2, height // 2 - 5, 1, 11))
         for place, (kind, icon) in enumerate(self._icons.items()):
             frame = surface.blit(icon, (width - 80 + 26 * place, height - 28)).inflate(4, 4)
-            pygame.draw.rect(surface, WHITE if kind == state[at.HELD] else SHADOW, frame, 2)
-        if not has_room_for_edits(self._rules, state):
+            pygame.draw.rect(surface, WHITE if kind == world["held"] else SHADOW, frame, 2)
+        if not has_room_for_edits(self._rules, world):
             notice = f"No more than {self._rules.edit_slots // 2:,} blocks can be changed"
             write(surface, notice, 20, midtop=(width // 2, 40))
 
     def _draw_status(self, surface: pygame.Surface, state: Array, scene: Scene) -> None:
-        width, height = self.size
-        since_hurt = scene.tick * self._rules.ticks_per_step - state[at.HURT_AT]
+        world, (width, height) = worlds(state), self.size
+        since_hurt = scene.tick * self._rules.ticks_per_step - world["hurt_at"]
         if self._first_person and (
-            state[at.HEARTS] <= 0 or (state[at.HURT_AT] and since_hurt < FLASH_TICKS)
+            world["hearts"] <= 0 or (world["hurt_at"] and since_hurt < FLASH_TICKS)
         ):
             surface.fill((255, 150, 150), special_flags=pygame.BLEND_RGB_MULT)
         empty, full = self._hearts
         for place in range(int(FULL_HEALTH)):
-            corner, share = (6 + 16 * place, height - 22), min(max(state[at.HEARTS] - place, 0), 1)
+            corner, share = (6 + 16 * place, height - 22), min(max(world["hearts"] - place, 0), 1)
             surface.blit(empty, corner)
             surface.blit(full, corner, (0, 0, math.ceil(share * full.width), full.height))
-        free = np.count_nonzero(mob_table(state)[:, at.CAUGHT] == 0)
-        captions = {"Mobs": f"{free}, {MODE_NAMES[int(state[at.MODE])]}"}
-        self.draw_captions(surface, scene, captions | ({"Flying": ""} if state[at.FLYING] else {}))
-        if state[at.HEARTS] <= 0 or free == 0:
+        free = np.count_nonzero(mobs_of(state)["caught"] == 0)
+        captions = {"Mobs": f"{free}, {MODE_NAMES[world['mode']]}"}
+        self.draw_captions(surface, scene, captions | ({"Flying": ""} if world["flying"] else {}))
+        if world["hearts"] <= 0 or free == 0:
             write(surface, "Game over" if free else "Caught", 48, center=(width // 2, height // 4))

@@ -44,8 +44,8 @@ def _hills(blocks: Array, random: np.random.Generator) -> Arena:
         x, z = random.integers(10, side - 10, 2)
         radius, height = random.integers(4, 9), random.integers(1, 7)
         near = np.s_[x - radius : x + radius + 1, z - radius : z + radius + 1]
-        offsets = np.arange(-radius, radius + 1)
-        hill = np.minimum(radius + 1 - np.hypot(offsets[:, None], offsets).round(), height)
+        squares = np.square(np.arange(-radius, radius + 1))
+        hill = np.minimum(radius + 1 - np.sqrt(squares[:, None] + squares).round(), height)
         kinds[near][hill > heights[near]] = random.choice([GRASS, GRASS, SAND, BRICK])
         heights[near] = np.maximum(heights[near], hill)
     _raise(blocks, heights, kinds)
@@ -113,12 +113,8 @@ def _wall(blocks: Array, random: np.random.Generator) -> Arena:
     return Arena(blocks, (), _half(side, middle + 2, side - 1), _half(side, 1, middle - 1))
 
 
-def _flat(blocks: Array, random: np.random.Generator) -> Arena:
-    return Arena(blocks)
-
-
 _MAKERS = {
-    "hills": _hills, "flat": _flat, "rough": _rough,
+    "hills": _hills, "flat": lambda blocks, random: Arena(blocks), "rough": _rough,
     "maze": _maze, "stairs": _stairs, "wall": _wall,
 }  # fmt: skip
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from botcade.core import rng
 from botcade.core.jit import inline, template
-from botcade.core.types import Array, Kernel
-from botcade.games.voxel.rules import layout as at
+from botcade.core.types import Array, Kernel, Record
+from botcade.games.voxel.rules.angles import DEGREE, bearing
 from botcade.games.voxel.rules.mobs import add_mob, distance_to_player, move_mob
 from botcade.games.voxel.rules.state import (
     BRICK,
@@ -20,6 +20,8 @@ from botcade.games.voxel.rules.state import (
     Rules,
     draw,
     mob_at,
+    put,
+    world_of,
 )
 
 CONTACT = 1.5
@@ -30,15 +32,13 @@ _START_TRIES = 400
 
 
 @inline
-def _mob_start(rules: Rules, state: Array) -> int:
+def _mob_start(rules: Rules, world: Record) -> int:
     """A random start at the wanted distance or, failing that, the nearest to it that was tried."""
     best, least = 0, math.inf
     for _ in range(_START_TRIES):
-        pick = draw(state, len(rules.mob_starts))
-        east, south = (
-            rules.mob_starts[pick, 0] - state[at.X],
-            rules.mob_starts[pick, 2] - state[at.Z],
-        )
+        pick = draw(world, len(rules.mob_starts))
+        x, _, z = rules.mob_starts[pick]
+        east, south = x - world["feet"][0], z - world["feet"][2]
         miss = abs(math.sqrt(east * east + south * south) / rules.distance - 0.75)
         if miss < least:
             best, least = pick, miss
@@ -49,41 +49,34 @@ def _mob_start(rules: Rules, state: Array) -> int:
 
 @inline
 def reset(rules: Rules, state: Array, seed: np.uint64) -> None:
-    state[at.SEED] = rng.derive(seed, 0) >> np.uint64(11)  # as many bits as a float holds
-    state[at.MODE], state[at.HEARTS], state[at.HELD] = rules.mode, FULL_HEALTH, BRICK
-    start = rules.player_starts[draw(state, len(rules.player_starts))]
-    for axis in range(3):
-        state[at.FROM_X + axis] = state[at.TO_X + axis] = start[axis]
-    state[at.X], state[at.Y], state[at.Z] = start[0] + 0.5, start[1], start[2] + 0.5
+    world = world_of(state)
+    world["seed"] = rng.derive(seed, 0) >> np.uint64(11)  # saved replays need just these bits
+    world["mode"], world["hearts"], world["held"] = rules.mode, FULL_HEALTH, BRICK
+    x, y, z = rules.player_starts[draw(world, len(rules.player_starts))]
+    put(world["left"], (x, y, z))
+    put(world["bound"], (x, y, z))
+    put(world["feet"], (x + 0.5, float(y), z + 0.5))
     for _ in range(rules.mobs):
-        cell = rules.mob_starts[_mob_start(rules, state)]
-        add_mob(state, cell[0], cell[1], cell[2])
-    first = mob_at(0)
-    state[at.YAW] = math.atan2(
-        state[first + at.MOB_X] - start[0], start[2] - state[first + at.MOB_Z]
-    )
-    if not rules.first_mob:
-        state[at.YAW] = math.radians(draw(state, 360))
+        add_mob(state, rules.mob_starts[_mob_start(rules, world)])
+    mob = mob_at(state, 0)["cell"]
+    world["yaw"] = bearing(mob[0] - x, z - mob[2]) if rules.first_mob else draw(world, 360) * DEGREE
 
 
 @inline
-def _meet(rules: Rules, state: Array, mob: int, may_hit: bool) -> float:
+def _meet(rules: Rules, world: Record, mob: Record, may_hit: bool) -> float:
     """Let a mob and the player act on each other. Returns the mob's reward."""
-    nearer = state[mob + at.DISTANCE]
-    state[mob + at.DISTANCE] = distance_to_player(state, mob)
-    nearer -= state[mob + at.DISTANCE]
-    touching = state[mob + at.DISTANCE] <= CONTACT
-    if touching and state[at.CONTACT_AT] == 0:
-        state[at.CONTACT_AT] = state[at.TICK]
-    if state[at.MODE] == FLEEING:
-        state[mob + at.CAUGHT] = (
-            touching and not rules.first_mob
-        )  # a person's mobs stay in the game
+    distance = distance_to_player(world, mob)
+    nearer, touching = mob["distance"] - distance, distance <= CONTACT
+    mob["distance"] = distance
+    if touching and world["contact_at"] == 0:
+        world["contact_at"] = world["tick"]
+    if world["mode"] == FLEEING:
+        mob["caught"] = touching and not rules.first_mob  # a person's mobs stay in the game
         return REWARD_IF_CAUGHT if touching else REWARD_A_TICK
-    hits = touching and may_hit and state[at.MODE] == FOLLOWING
-    if hits and state[at.TICK] >= state[at.SAFE_UNTIL]:
-        state[at.HEARTS] -= DAMAGE
-        state[at.HURT_AT], state[at.SAFE_UNTIL] = state[at.TICK], state[at.TICK] + HIT_TICKS
+    hits = touching and may_hit and world["mode"] == FOLLOWING
+    if hits and world["tick"] >= world["safe_until"]:
+        world["hearts"] -= DAMAGE
+        world["hurt_at"], world["safe_until"] = world["tick"], world["tick"] + HIT_TICKS
     return REWARD_A_BLOCK * nearer + REWARD_A_HIT * hits
 
 
@@ -94,23 +87,24 @@ def stepper(move_player: Kernel) -> Kernel:
     def step(
         rules: Rules, state: Array, scratch: Any, actions: Array, rewards: Array, alive: Array
     ) -> bool:
+        world = world_of(state)
         for player in range(len(rewards)):
             rewards[player], alive[player] = 0.0, player < rules.first_mob
         for _ in range(rules.ticks_per_step):
-            mobs_move = int(state[at.TICK]) % MOVE_TICKS == 0
-            state[at.TICK] += 1
+            mobs_move = world["tick"] % MOVE_TICKS == 0
+            world["tick"] += 1
             move_player(rules, state, scratch, actions[0])
-            may_hit, free = state[at.TICK] >= state[at.SAFE_UNTIL], 0
-            for index in range(int(state[at.MOBS])):
-                mob, player = mob_at(index), index + rules.first_mob
-                if not state[mob + at.CAUGHT]:
+            may_hit, free = world["tick"] >= world["safe_until"], 0
+            for index in range(world["mobs"]):
+                mob, player = mob_at(state, index), index + rules.first_mob
+                if not mob["caught"]:
                     if mobs_move:
                         move_mob(rules, state, mob, int(actions[player, 0]))
-                    rewards[player] += _meet(rules, state, mob, may_hit)
-                    alive[player] = not state[mob + at.CAUGHT]
+                    rewards[player] += _meet(rules, world, mob, may_hit)
+                    alive[player] = not mob["caught"]
                     free += alive[player]
-            if state[at.HEARTS] <= 0 or free == 0:
-                state[at.HEARTS] = max(state[at.HEARTS], 0.0)
+            if world["hearts"] <= 0 or free == 0:
+                world["hearts"] = max(world["hearts"], 0.0)
                 return True
         return False
 

@@ -1,16 +1,20 @@
 """A mob is one block. It climbs one, falls any distance, and never enters a block."""
 
 import math
+from typing import Any
 
 from botcade.core.jit import helper, inline
-from botcade.core.types import Array
-from botcade.games.voxel.rules import layout as at
-from botcade.games.voxel.rules.state import AIR, MOVE_TICKS, MOVES, Rules, block_at, mob_at
-
-
-@inline
-def cell_of(state: Array, mob: int) -> tuple[int, int, int]:
-    return int(state[mob + at.MOB_X]), int(state[mob + at.MOB_Y]), int(state[mob + at.MOB_Z])
+from botcade.core.types import Array, Record
+from botcade.games.voxel.rules.state import (
+    AIR,
+    MOVE_TICKS,
+    MOVES,
+    Rules,
+    block_at,
+    mob_at,
+    put,
+    world_of,
+)
 
 
 @inline
@@ -30,60 +34,49 @@ def landing(rules: Rules, state: Array, x: int, y: int, z: int) -> int:
 
 
 @helper
-def move_mob(rules: Rules, state: Array, mob: int, move: int) -> None:
+def move_mob(rules: Rules, state: Array, mob: Record, move: int) -> None:
     """Along x and then along z, each if it can, so that it slides along a wall; then it falls."""
-    x, y, z = cell_of(state, mob)
-    state[mob + at.WAS_X], state[mob + at.WAS_Y], state[mob + at.WAS_Z] = x, y, z
+    x, y, z = mob["cell"]
+    put(mob["last_cell"], (x, y, z))
     for axis in range(2):
         dx, dz = MOVES[move, 0] * (1 - axis), MOVES[move, 1] * axis
         level = level_after(rules, state, x, y, z, dx, dz)
         if level >= 0:
             x, y, z = x + dx, level, z + dz
-    state[mob + at.MOB_X], state[mob + at.MOB_Y], state[mob + at.MOB_Z] = (
-        x,
-        landing(rules, state, x, y, z),
-        z,
-    )
+    put(mob["cell"], (x, landing(rules, state, x, y, z), z))
 
 
 @inline
-def share_moved(tick: float) -> float:
+def share_moved(tick: int) -> float:
     """How far the mobs have slid from the cell that they were in to the one that they hold."""
-    return ((int(tick) - 1) % MOVE_TICKS + 1) / MOVE_TICKS
+    return ((tick - 1) % MOVE_TICKS + 1) / MOVE_TICKS
 
 
 @inline
-def distance_to_player(state: Array, mob: int) -> float:
+def distance_to_player(world: Record, mob: Record) -> float:
     """From the mob's middle to the nearest point between the middles of the player's blocks."""
-    behind = 1.0 - share_moved(state[at.TICK])
-    dx = (
-        state[mob + at.MOB_X]
-        + behind * (state[mob + at.WAS_X] - state[mob + at.MOB_X])
-        + 0.5
-        - state[at.X]
-    )
-    dz = (
-        state[mob + at.MOB_Z]
-        + behind * (state[mob + at.WAS_Z] - state[mob + at.MOB_Z])
-        + 0.5
-        - state[at.Z]
-    )
-    dy = max(state[at.Y] - state[mob + at.MOB_Y], state[mob + at.MOB_Y] - state[at.Y] - 1.0, 0.0)
+    behind = 1.0 - share_moved(world["tick"])
+    (x, y, z), last, feet = mob["cell"], mob["last_cell"], world["feet"]
+    dx = x + behind * (last[0] - x) + 0.5 - feet[0]
+    dz = z + behind * (last[2] - z) + 0.5 - feet[2]
+    dy = max(feet[1] - y, y - feet[1] - 1.0, 0.0)
     return math.sqrt(dx * dx + dy * dy + dz * dz)
 
 
 @inline
-def add_mob(state: Array, x: int, y: int, z: int) -> None:
-    mob = mob_at(int(state[at.MOBS]))
-    state[mob + at.MOB_X], state[mob + at.MOB_Y], state[mob + at.MOB_Z] = x, y, z
-    state[mob + at.WAS_X], state[mob + at.WAS_Y], state[mob + at.WAS_Z] = x, y, z
-    state[mob + at.DISTANCE] = distance_to_player(state, mob)
-    state[at.MOBS] += 1
+def add_mob(state: Array, cell: Any) -> None:
+    world = world_of(state)
+    mob = mob_at(state, world["mobs"])
+    put(mob["cell"], cell)
+    put(mob["last_cell"], cell)
+    mob["distance"] = distance_to_player(world, mob)
+    world["mobs"] += 1
 
 
 @inline
 def holds_mob(state: Array, x: int, y: int, z: int) -> bool:
-    for index in range(int(state[at.MOBS])):  # noqa: SIM110 (Numba has no generators)
-        if cell_of(state, mob_at(index)) == (x, y, z):
+    for index in range(world_of(state)["mobs"]):
+        cell = mob_at(state, index)["cell"]
+        if cell[0] == x and cell[1] == y and cell[2] == z:
             return True
     return False

@@ -3,11 +3,11 @@
 import math
 from typing import Any
 
-from botcade.core.jit import helper, inline
+from botcade.core.jit import helper, inline, kernel
 from botcade.core.spaces import Actions
 from botcade.core.types import Array
-from botcade.games.voxel.rules import layout as at
-from botcade.games.voxel.rules.mobs import add_mob, cell_of, holds_mob, landing
+from botcade.games.voxel.rules.angles import sin_cos
+from botcade.games.voxel.rules.mobs import add_mob, holds_mob, landing
 from botcade.games.voxel.rules.state import (
     AIR,
     BRICK,
@@ -20,6 +20,7 @@ from botcade.games.voxel.rules.state import (
     block_at,
     mob_at,
     set_block,
+    world_of,
 )
 
 FLYING_SPEED = 15.0 / TICKS_A_SECOND
@@ -41,9 +42,10 @@ ACTIONS = Actions.continuous(
 MOVE, JUMP, TURN, TILT, HAND, HOLD, FLY, SUMMON, ORDER = range(ACTIONS.width)
 
 
-@inline
+@helper
 def gaze(yaw: float, pitch: float) -> tuple[float, float, float]:
-    return math.sin(yaw) * math.cos(pitch), math.sin(pitch), -math.cos(yaw) * math.cos(pitch)
+    (east, north), (up, level) = sin_cos(yaw), sin_cos(pitch)
+    return east * level, up, -north * level
 
 
 @inline
@@ -53,9 +55,10 @@ def _cells_across(middle: float) -> range:
 
 @helper
 def _collides(rules: Rules, state: Array) -> bool:
-    for x in _cells_across(state[at.X]):
-        for z in _cells_across(state[at.Z]):
-            for y in range(math.floor(state[at.Y]), math.floor(state[at.Y] + TALL) + 1):
+    feet = world_of(state)["feet"]
+    for x in _cells_across(feet[0]):
+        for z in _cells_across(feet[2]):
+            for y in range(math.floor(feet[1]), math.floor(feet[1] + TALL) + 1):
                 if block_at(rules, state, x, y, z) != AIR:
                     return True
     return False
@@ -64,37 +67,39 @@ def _collides(rules: Rules, state: Array) -> bool:
 @inline
 def _slide(rules: Rules, state: Array, axis: int, by: float) -> bool:
     """Move along an axis, unless something is in the way."""
-    before = state[at.X + axis]
-    state[at.X + axis] += by
+    feet = world_of(state)["feet"]
+    before = feet[axis]
+    feet[axis] += by
     blocked = _collides(rules, state)
     if blocked:
-        state[at.X + axis] = before
+        feet[axis] = before
     return blocked
 
 
 @inline
 def _walk(rules: Rules, state: Array, action: Array) -> None:
-    right, back = MOVES[int(action[MOVE]), 0], MOVES[int(action[MOVE]), 1]
-    speed = (FLYING_SPEED if state[at.FLYING] else rules.speed) / max(math.hypot(right, back), 1.0)
-    east, up, south = gaze(state[at.YAW], state[at.PITCH] if state[at.FLYING] else 0.0)
-    _slide(rules, state, 0, speed * (right * math.cos(state[at.YAW]) - back * east))
-    _slide(rules, state, 2, speed * (right * math.sin(state[at.YAW]) - back * south))
-    if state[at.FLYING]:
-        state[at.RISE] = 0.0
+    world, feet = world_of(state), world_of(state)["feet"]
+    right, back = MOVES[int(action[MOVE])]
+    speed = FLYING_SPEED if world["flying"] else rules.speed
+    speed /= math.sqrt(2 if right and back else 1)
+    east, up, south = gaze(world["yaw"], world["pitch"] if world["flying"] else 0.0)
+    sin_yaw, cos_yaw = sin_cos(world["yaw"])
+    _slide(rules, state, 0, speed * (right * cos_yaw - back * east))
+    _slide(rules, state, 2, speed * (right * sin_yaw - back * south))
+    if world["flying"]:
+        world["rise"] = 0.0
         lift = FLYING_SPEED * action[JUMP] - speed * back * up
-        _slide(rules, state, 1, min(lift, rules.blocks.shape[1] + SKY - state[at.Y]))
+        _slide(rules, state, 1, min(lift, rules.blocks.shape[1] + SKY - feet[1]))
         return
-    rise = max(state[at.RISE] - GRAVITY / TICKS_A_SECOND, -TERMINAL_SPEED)
+    rise = max(world["rise"] - GRAVITY / TICKS_A_SECOND, -TERMINAL_SPEED)
     if _slide(rules, state, 1, rise / TICKS_A_SECOND):
         if rise < -SAFE_LANDING:
-            state[at.HEARTS], state[at.HURT_AT] = (
-                state[at.HEARTS] + rise / SPEED_A_HEART,
-                state[at.TICK],
-            )
+            world["hearts"] += rise / SPEED_A_HEART
+            world["hurt_at"] = world["tick"]
         if rise < 0:
-            state[at.Y] = math.floor(state[at.Y])
+            feet[1] = math.floor(feet[1])
         rise = JUMP_SPEED if rise < 0 and action[JUMP] else 0.0
-    state[at.RISE] = rise
+    world["rise"] = rise
 
 
 @inline
@@ -102,15 +107,16 @@ def _next_face(cell: int, eye: float, direction: float) -> float:
     return (cell + (direction > 0) - eye) / direction if direction else math.inf
 
 
-@helper
+@kernel
 def aimed_at(rules: Rules, state: Array) -> tuple[int, tuple[int, int, int], tuple[int, int, int]]:
     """The kind of block in the sights (air if none is in reach), its cell, and the cell before."""
-    east, up, south = gaze(state[at.YAW], state[at.PITCH])
-    x, y, z = math.floor(state[at.X]), math.floor(state[at.Y] + EYES), math.floor(state[at.Z])
+    world, feet = world_of(state), world_of(state)["feet"]
+    east, up, south = gaze(world["yaw"], world["pitch"])
+    x, y, z = math.floor(feet[0]), math.floor(feet[1] + EYES), math.floor(feet[2])
     while True:
         before = x, y, z
-        to_x, to_z = _next_face(x, state[at.X], east), _next_face(z, state[at.Z], south)
-        to_y = _next_face(y, state[at.Y] + EYES, up)
+        to_x, to_z = _next_face(x, feet[0], east), _next_face(z, feet[2], south)
+        to_y = _next_face(y, feet[1] + EYES, up)
         if min(to_x, to_y, to_z) > REACH:
             return AIR, before, before
         if to_x <= min(to_y, to_z):
@@ -131,41 +137,42 @@ def _use_hand(rules: Rules, state: Array, hand: int) -> None:
     kind, target, before = aimed_at(rules, state)
     if kind == AIR or (hand == BREAK and kind == STONE):
         return
+    world, feet = world_of(state), world_of(state)["feet"]
     x, y, z = target if hand == BREAK else before
-    beside = max(abs(x + 0.5 - state[at.X]), abs(z + 0.5 - state[at.Z])) > 0.5 + HALF_WIDTH + 1e-9
-    in_player = not beside and state[at.Y] - 1 < y <= state[at.Y] + TALL
+    beside = max(abs(x + 0.5 - feet[0]), abs(z + 0.5 - feet[2])) > 0.5 + HALF_WIDTH + 1e-9
+    in_player = not beside and feet[1] - 1 < y <= feet[1] + TALL
     if hand == PLACE and (in_player or holds_mob(state, x, y, z)):
         return
-    set_block(rules, state, x, y, z, AIR if hand == BREAK else int(state[at.HELD]))
-    for index in range(int(state[at.MOBS])):
-        mob = mob_at(index)
-        x, y, z = cell_of(state, mob)
-        state[mob + at.MOB_Y] = landing(rules, state, x, y, z)
+    set_block(rules, state, x, y, z, AIR if hand == BREAK else world["held"])
+    for index in range(world["mobs"]):
+        cell = mob_at(state, index)["cell"]
+        cell[1] = landing(rules, state, cell[0], cell[1], cell[2])
 
 
 @helper
 def _summon(rules: Rules, state: Array) -> None:
-    east, _, south = gaze(state[at.YAW], 0.0)
-    x = min(max(int(state[at.X] + NEW_MOB_AHEAD * east), 1), rules.blocks.shape[0] - 2)
-    z = min(max(int(state[at.Z] + NEW_MOB_AHEAD * south), 1), rules.blocks.shape[2] - 2)
-    y = int(state[at.Y])
+    feet, (east, _, south) = world_of(state)["feet"], gaze(world_of(state)["yaw"], 0.0)
+    x = min(max(int(feet[0] + NEW_MOB_AHEAD * east), 1), rules.blocks.shape[0] - 2)
+    z = min(max(int(feet[2] + NEW_MOB_AHEAD * south), 1), rules.blocks.shape[2] - 2)
+    y = int(feet[1])
     while block_at(rules, state, x, y, z) != AIR:
         y += 1
-    add_mob(state, x, landing(rules, state, x, y, z), z)
+    add_mob(state, (x, landing(rules, state, x, y, z), z))
 
 
 @inline
 def obey(rules: Rules, state: Array, scratch: Any, action: Array) -> None:
     """A tick of the person's player."""
-    state[at.YAW] = (state[at.YAW] + action[TURN]) % math.tau
-    state[at.PITCH] = min(max(state[at.PITCH] + action[TILT], -math.pi / 2), math.pi / 2)
+    world = world_of(state)
+    world["yaw"] = (world["yaw"] + action[TURN]) % math.tau
+    world["pitch"] = min(max(world["pitch"] + action[TILT], -math.pi / 2), math.pi / 2)
     if action[FLY]:
-        state[at.FLYING] = not state[at.FLYING]
+        world["flying"] = not world["flying"]
     if action[HOLD] >= GRASS:
-        state[at.HELD] = int(action[HOLD])
+        world["held"] = int(action[HOLD])
     if action[ORDER] >= 1:
-        state[at.MODE] = int(action[ORDER]) - 1
-    if action[SUMMON] and state[at.MOBS] < rules.mob_room:
+        world["mode"] = int(action[ORDER]) - 1
+    if action[SUMMON] and world["mobs"] < rules.mob_room:
         _summon(rules, state)
     if action[HAND] >= BREAK:
         _use_hand(rules, state, int(action[HAND]))

@@ -4,9 +4,9 @@ import math
 from typing import Any, NamedTuple
 
 from botcade.core.jit import helper, inline
-from botcade.core.types import Array
-from botcade.games.voxel.rules import layout as at
-from botcade.games.voxel.rules.mobs import cell_of, holds_mob, landing
+from botcade.core.types import Array, Record
+from botcade.games.voxel.rules.angles import DEGREE, sin_cos
+from botcade.games.voxel.rules.mobs import holds_mob, landing
 from botcade.games.voxel.rules.state import (
     BRICK,
     BUILDS,
@@ -15,7 +15,9 @@ from botcade.games.voxel.rules.state import (
     Rules,
     draw,
     mob_at,
+    put,
     set_block,
+    world_of,
 )
 from botcade.nav.graph import link_at, link_range, node_at
 from botcade.nav.search import Workspace, find_route
@@ -34,81 +36,71 @@ class Hunt(NamedTuple):
 
 
 @inline
-def _arrived(rules: Rules, state: Array) -> bool:
+def _arrived(rules: Rules, world: Record) -> bool:
     """Go on with the stride, and say whether it is time to choose another."""
-    state[at.PROGRESS] += rules.speed
-    share = state[at.PROGRESS] / state[at.STRIDE] if state[at.PROGRESS] < state[at.STRIDE] else 1.0
+    world["progress"] += rules.speed
+    share = world["progress"] / world["stride"] if world["progress"] < world["stride"] else 1.0
+    (x, y, z), (to_x, to_y, to_z) = world["left"], world["bound"]
     # Up before going over a step, and down after leaving a ledge.
-    lift = (
-        min(3.0 * share, 1.0) if state[at.TO_Y] > state[at.FROM_Y] else max(3.0 * share - 2.0, 0.0)
-    )
-    state[at.X] = state[at.FROM_X] + share * (state[at.TO_X] - state[at.FROM_X]) + 0.5
-    state[at.Y] = state[at.FROM_Y] + lift * (state[at.TO_Y] - state[at.FROM_Y])
-    state[at.Z] = state[at.FROM_Z] + share * (state[at.TO_Z] - state[at.FROM_Z]) + 0.5
+    lift = min(3.0 * share, 1.0) if to_y > y else max(3.0 * share - 2.0, 0.0)
+    east, south = x + share * (to_x - x) + 0.5, z + share * (to_z - z) + 0.5
+    put(world["feet"], (east, y + lift * (to_y - y), south))
     if share < 1.0:
         return False
-    state[at.PROGRESS], state[at.STRIDE] = (
-        min(state[at.PROGRESS] - state[at.STRIDE], rules.speed),
-        0.0,
-    )
-    state[at.FROM_X], state[at.FROM_Y], state[at.FROM_Z] = (
-        state[at.TO_X],
-        state[at.TO_Y],
-        state[at.TO_Z],
-    )
+    world["progress"], world["stride"] = min(world["progress"] - world["stride"], rules.speed), 0.0
+    put(world["left"], (to_x, to_y, to_z))
     return True
 
 
 @inline
-def _stride_to(state: Array, cell: Array) -> None:
-    state[at.TO_X], state[at.TO_Y], state[at.TO_Z] = cell[0], cell[1], cell[2]
-    rise = state[at.TO_Y] - state[at.FROM_Y]
-    level = math.hypot(state[at.TO_X] - state[at.FROM_X], state[at.TO_Z] - state[at.FROM_Z])
-    state[at.STRIDE] = level + max(rise, -0.5 * rise)
+def _stride_to(world: Record, cell: Array) -> None:
+    x, y, z = world["left"]
+    dx, rise, dz = cell[0] - x, cell[1] - y, cell[2] - z
+    put(world["bound"], cell)
+    world["stride"] = math.sqrt(dx * dx + dz * dz) + max(rise, -0.5 * rise)
 
 
 @inline
-def _nearest_mob(state: Array) -> int:
+def _nearest_mob(state: Array) -> Record:
     nearest, least = 0, math.inf
-    for index in range(int(state[at.MOBS])):
-        mob = mob_at(index)
-        if not state[mob + at.CAUGHT] and state[mob + at.DISTANCE] < least:
-            nearest, least = index, state[mob + at.DISTANCE]
-    return mob_at(nearest)
+    for index in range(world_of(state)["mobs"]):
+        mob = mob_at(state, index)
+        if not mob["caught"] and mob["distance"] < least:
+            nearest, least = index, mob["distance"]
+    return mob_at(state, nearest)
 
 
 @helper
-def _wander(rules: Rules, state: Array) -> None:
+def _wander(rules: Rules, world: Record) -> None:
     """Take the stride that best keeps the heading, or rest and choose a new one."""
-    graph, x, z = rules.walkways.graph, int(state[at.TO_X]), int(state[at.TO_Z])
-    node = node_at(graph, x, int(state[at.TO_Y]), z)
-    east, south = math.sin(state[at.YAW]), -math.cos(state[at.YAW])
+    graph, (x, y, z) = rules.walkways.graph, world["bound"]
+    node, (east, north) = node_at(graph, x, y, z), sin_cos(world["yaw"])
     best, most = node, 0.1
     for index in link_range(graph.leaving, node):
         other, _ = link_at(graph, node, index)
         dx, dz = graph.cells[other, 0] - x, graph.cells[other, 2] - z
-        along = (dx * east + dz * south) / math.hypot(dx, dz)
+        along = (dx * east - dz * north) / math.sqrt(dx * dx + dz * dz)
         if along > most:
             best, most = other, along
-    if best == node or draw(state, STRIDES_A_WALK) == 0:
-        state[at.REST], state[at.YAW] = draw(state, LONGEST_REST), math.radians(draw(state, 360))
+    if best == node or draw(world, STRIDES_A_WALK) == 0:
+        world["rest"], world["yaw"] = draw(world, LONGEST_REST), draw(world, 360) * DEGREE
     else:
-        _stride_to(state, graph.cells[best])
+        _stride_to(world, graph.cells[best])
 
 
 @helper
 def _build_wall(rules: Rules, state: Array) -> None:
     """Once a mob comes near, put a wall two high across its way."""
-    mob = _nearest_mob(state)
-    if state[mob + at.DISTANCE] > BUILD_WITHIN:
+    mob, here = _nearest_mob(state), world_of(state)["bound"]
+    if mob["distance"] > BUILD_WITHIN:
         return
-    east, south = state[mob + at.MOB_X] - state[at.TO_X], state[mob + at.MOB_Z] - state[at.TO_Z]
+    east, south = mob["cell"][0] - here[0], mob["cell"][2] - here[2]
     dx = int(math.copysign(1, east)) if abs(east) >= abs(south) else 0
     dz = 0 if dx else int(math.copysign(1, south))
     across, tall, along = rules.blocks.shape
     for offset in range(-WALL_ARM, WALL_ARM + 1):
-        x = int(state[at.TO_X]) + WALL_AHEAD * dx + offset * dz
-        z = int(state[at.TO_Z]) + WALL_AHEAD * dz + offset * dx
+        x = here[0] + WALL_AHEAD * dx + offset * dz
+        z = here[2] + WALL_AHEAD * dz + offset * dx
         if 0 <= x < across and 0 <= z < along:
             y = landing(rules, state, x, tall, z)
             for level in range(y, y if holds_mob(state, x, y, z) else y + 2):
@@ -118,24 +110,26 @@ def _build_wall(rules: Rules, state: Array) -> None:
 @inline
 def potter(rules: Rules, state: Array, scratch: Any, action: Array) -> None:
     """A tick of a player who stands, wanders or builds."""
-    if rules.script == BUILDS and state[at.EDITS] == 0:
+    world = world_of(state)
+    if rules.script == BUILDS and world["edits"] == 0:
         _build_wall(rules, state)
-    elif state[at.REST] > 0:
-        state[at.REST] -= 1
-    elif rules.script == WANDERS and _arrived(rules, state):
-        _wander(rules, state)
+    elif world["rest"] > 0:
+        world["rest"] -= 1
+    elif rules.script == WANDERS and _arrived(rules, world):
+        _wander(rules, world)
 
 
 @inline
 def chase(rules: Rules, state: Array, hunt: Hunt, action: Array) -> None:
     """A tick of a player who takes the shortest route to the nearest mob."""
-    if state[at.REST] > 0:
-        state[at.REST] -= 1
-    elif _arrived(rules, state):
-        hunt.prey[0, 0], hunt.prey[0, 1], hunt.prey[0, 2] = cell_of(state, _nearest_mob(state))
-        x, y, z = int(state[at.TO_X]), int(state[at.TO_Y]), int(state[at.TO_Z])
+    world = world_of(state)
+    if world["rest"] > 0:
+        world["rest"] -= 1
+    elif _arrived(rules, world):
+        put(hunt.prey[0], _nearest_mob(state)["cell"])
+        x, y, z = world["bound"]
         count, _, _ = find_route(rules.walkways, hunt.work, x, y, z, hunt.prey, 0.0)
         if count > 1:
-            _stride_to(state, rules.walkways.graph.cells[hunt.work.listed[count - 2]])
+            _stride_to(world, rules.walkways.graph.cells[hunt.work.listed[count - 2]])
         else:
-            state[at.REST] = TICKS_A_SECOND // 4  # there is no getting nearer
+            world["rest"] = TICKS_A_SECOND // 4  # there is no getting nearer

@@ -1,13 +1,18 @@
-"""The rules' constants, and reading and changing the world in a state."""
+"""The rules' constants, and the layout of a state, which is a row of 64-bit words:
 
-from typing import NamedTuple
+    | WORLD | MOB 0 | MOB 1 | ... | room for more mobs | a hash table of the edited blocks |
+
+A block or a mob fills the cell from its x, y, z to one more; y is up, x east and z south.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from botcade.core import rng
+from botcade.core.internals import record_reader
 from botcade.core.jit import inline
-from botcade.core.types import Array
-from botcade.games.voxel.rules import layout as at
+from botcade.core.types import Array, Record
 from botcade.nav.search import Atlas
 
 TICKS_A_SECOND = 60
@@ -27,6 +32,25 @@ MOVES = np.array([(0, 0), (0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1
 MOVE_OF = np.zeros((3, 3), np.int64)
 MOVE_OF[MOVES[:, 0] + 1, MOVES[:, 1] + 1] = np.arange(len(MOVES))
 
+WORLD = np.dtype([
+    ("seed", "u8"), ("draws", "i8"), ("tick", "i8"), ("mode", "i8"),
+    ("mobs", "i8"), ("edits", "i8"),  # how many there are
+    ("hearts", "f8"),  # the rest is the player's
+    ("safe_until", "i8"),  # the tick before which it cannot be hit again
+    ("hurt_at", "i8"), ("contact_at", "i8"),  # ticks: the last harm and the first contact, or 0
+    ("feet", "f8", 3),  # their middle
+    ("yaw", "f8"), ("pitch", "f8"),  # radians: clockwise from north, and up
+    ("rise", "f8"), ("flying", "i8"), ("held", "i8"),  # a person's: blocks a second; a kind
+    ("left", "i8", 3), ("bound", "i8", 3),  # the cells at each end of a scripted player's stride
+    ("stride", "f8"), ("progress", "f8"),  # its length, and how much of that is done
+    ("rest", "i8"),  # ticks left standing still
+])  # fmt: skip
+MOB = np.dtype([("cell", "i8", 3), ("last_cell", "i8", 3), ("distance", "f8"), ("caught", "i8")])
+WORLD_WORDS, MOB_WORDS = WORLD.itemsize // 8, MOB.itemsize // 8
+
+_world_at = record_reader(WORLD)
+mob_at = record_reader(MOB, WORLD_WORDS)  # mob_at(state, index) -> a MOB record
+
 
 class Rules(NamedTuple):
     blocks: Array  # [x, y, z]
@@ -45,25 +69,35 @@ class Rules(NamedTuple):
 
 
 def state_size(rules: Rules) -> int:
-    return at.HEADER + rules.mob_room * at.MOB_SIZE + rules.edit_slots
+    return WORLD_WORDS + rules.mob_room * MOB_WORDS + rules.edit_slots
 
 
-def mob_table(state: Array) -> Array:
-    """The mobs that there are, as a view [mob, field]."""
-    return state[at.HEADER : at.HEADER + int(state[at.MOBS]) * at.MOB_SIZE].reshape(-1, at.MOB_SIZE)
+def worlds(states: Array) -> Array:
+    """For Python: the WORLD record of each of states[..., :]."""
+    return states[..., :WORLD_WORDS].view(WORLD)[..., 0]
+
+
+def mobs_of(states: Array, count: int = 0) -> Array:
+    """For Python: the MOB records of one state's mobs, or of the first `count` in each of many."""
+    end = WORLD_WORDS + MOB_WORDS * (count or int(worlds(states)["mobs"]))
+    return states[..., WORLD_WORDS:end].view(MOB)
 
 
 @inline
-def mob_at(index: int) -> int:
-    """Where a mob's numbers start."""
-    return at.HEADER + index * at.MOB_SIZE
+def world_of(state: Array) -> Record:
+    return _world_at(state, 0)
 
 
 @inline
-def draw(state: Array, count: int) -> int:
+def put(point: Array, values: Any) -> None:
+    point[0], point[1], point[2] = values
+
+
+@inline
+def draw(world: Record, count: int) -> int:
     """A random whole number below `count`."""
-    state[at.DRAWS] += 1
-    return rng.scale(rng.derive(int(state[at.SEED]), int(state[at.DRAWS])), count)
+    world["draws"] += 1
+    return rng.scale(rng.derive(world["seed"], world["draws"]), count)
 
 
 def edit_table(rules: Rules, state: Array) -> Array:
@@ -77,7 +111,7 @@ def _slot(rules: Rules, state: Array, x: int, y: int, z: int) -> tuple[int, int]
     key = (x * rules.blocks.shape[1] + y) * rules.blocks.shape[2] + z + 1
     first, last = len(state) - rules.edit_slots, rules.edit_slots - 1
     slot = (key * 0x9E3779B1 >> 16) & last
-    while state[first + slot] != 0 and int(state[first + slot]) >> 8 != key:
+    while state[first + slot] != 0 and state[first + slot] >> 8 != key:
         slot = (slot + 1) & last
     return first + slot, key
 
@@ -90,16 +124,16 @@ def block_at(rules: Rules, state: Array, x: int, y: int, z: int) -> int:
         return STONE
     if y >= tall:
         return AIR
-    if state[at.EDITS]:
+    if world_of(state)["edits"]:
         entry = state[_slot(rules, state, x, y, z)[0]]
         if entry:
-            return int(entry) & 255
+            return entry & 255
     return rules.blocks[x, y, z]
 
 
 @inline
-def has_room_for_edits(rules: Rules, state: Array) -> bool:
-    return 2 * state[at.EDITS] < rules.edit_slots
+def has_room_for_edits(rules: Rules, world: Record) -> bool:
+    return 2 * world["edits"] < rules.edit_slots
 
 
 @inline
@@ -108,6 +142,6 @@ def set_block(rules: Rules, state: Array, x: int, y: int, z: int, kind: int) -> 
     if y >= rules.blocks.shape[1] or rules.edit_slots == 0:
         return
     slot, key = _slot(rules, state, x, y, z)
-    if state[slot] != 0 or has_room_for_edits(rules, state):
-        state[at.EDITS] += state[slot] == 0
+    if state[slot] != 0 or has_room_for_edits(rules, world_of(state)):
+        world_of(state)["edits"] += state[slot] == 0
         state[slot] = key * 256 + kind
