@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from botcade.cli.output import COMPILING
 from botcade.neat.sections import OUR_KEYS
 
 ROOT = Path(__file__).parents[1]
@@ -24,7 +25,9 @@ def outside_data(folder):
 
 def run_python(*words, **options):
     command = [sys.executable, *map(str, words)]
-    return subprocess.run(command, capture_output=True, text=True, **options)
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    done.stderr = done.stderr.replace(f"{COMPILING}\n", "")  # it depends on the kernel cache
+    return done
 
 
 class Finished:

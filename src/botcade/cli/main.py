@@ -14,6 +14,7 @@ from typing import Any
 import typer
 
 from botcade.cli import check, evaluate, listing, play, run, train, watch
+from botcade.cli.output import announce_compiling
 from botcade.core.errors import InputError
 
 BAD_INPUT, CRASHED, INTERRUPTED = 2, 3, 130
@@ -56,6 +57,8 @@ def _end_soon_after_ctrl_c() -> None:
 
 def start() -> None:
     """Set the process up, and run the command."""
+    if sys.stderr and (sys.stderr.isatty() or "--json" not in sys.argv):
+        announce_compiling()
     if sys.argv[1:2] != ["run"]:
         _end_soon_after_ctrl_c()
         if isinstance(sys.stdout, io.TextIOWrapper):

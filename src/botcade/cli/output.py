@@ -1,9 +1,30 @@
 """Printing results, for people and for programs."""
 
 import json
+import logging
 import math
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
+
+COMPILING = "Compiling, which takes some seconds; later runs will reuse it."
+PAUSE = 15  # seconds without compiling, after which more of it is announced again
+
+
+class _CompileNotice(logging.Handler):
+    _last = -math.inf
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.created - self._last > PAUSE:
+            print(COMPILING, file=sys.stderr, flush=True)
+        self._last = record.created
+
+
+def announce_compiling() -> None:
+    log = logging.getLogger("botcade.compiling")
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    log.addHandler(_CompileNotice())
 
 
 def _finite(value: Any) -> Any:

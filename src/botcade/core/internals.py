@@ -41,6 +41,19 @@ def time_compiling() -> Any:
     return event.install_listener("numba:compiler_lock", event.TimingListener())
 
 
+def on_compile(callback: Callable[[], None]) -> None:
+    """Call this whenever Numba begins to compile a function that no cache had."""
+
+    class Listener(event.Listener):
+        def on_start(self, details: Any) -> None:
+            callback()
+
+        def on_end(self, details: Any) -> None:
+            pass
+
+    event.register("numba:compile", Listener())
+
+
 class _KernelCache:
     """Stands in for a dispatcher's own cache. Whatever goes wrong, the kernel is compiled."""
 

@@ -8,6 +8,7 @@ return arrays, or assign one array to a slice of another.
 
 import functools
 import inspect
+import logging
 from collections.abc import Callable
 from pathlib import Path
 from pkgutil import resolve_name
@@ -23,6 +24,8 @@ from botcade.core.types import Kernel
 F = TypeVar("F", bound=Callable[..., Any])
 
 _options = functools.partial(internals.options, counts_references=False, error_model="numpy")
+
+internals.on_compile(lambda: logging.getLogger("botcade.compiling").info("compiling a kernel"))
 
 
 class Origin(NamedTuple):
