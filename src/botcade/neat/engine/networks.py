@@ -4,12 +4,12 @@ A network's values are one row of floats: its inputs, its genome's nodes (so out
 same again for a recurrent network's next values, and room for one node's weighted inputs.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from botcade.core.jit import helper, inline, kernel
-from botcade.core.types import Array
+from botcade.core.types import Array, Record
 from botcade.neat.activations import apply_activation
 from botcade.neat.aggregations import SUM, apply_aggregation
 from botcade.neat.engine.genes import Pool, find, genes_of, source_of, target_of
@@ -28,7 +28,19 @@ UNIT = np.dtype(
 )
 WIRE = np.dtype([("weight", np.float64), ("slot", np.uint64)])
 SKIP_NONE = -1
+
+# A node, during the depth-first search that puts a genome's units in order.
+_VISIT = np.dtype(
+    [
+        ("status", np.int64),
+        ("first_wire", np.int64),
+        ("end_wire", np.int64),
+        ("next_wire", np.int64),  # the first that the search has yet to follow
+        ("came_from", np.int64),  # the node to go back to when this one is done
+    ]
+)
 _UNSEEN, _OPEN, _READY, _BLOCKED = range(4)
+_NO_NODE = -1
 
 
 class Networks(NamedTuple):
@@ -49,8 +61,8 @@ def compile_networks(pool: Pool, inputs: int, outputs: int, recurrent: bool) -> 
     units, wires = np.empty(len(pool.nodes), UNIT), np.empty(len(pool.links), WIRE)
     starts = np.zeros(len(pool.node_starts), np.uint64)
     most_nodes = _largest_step(pool.node_starts)
-    work = np.empty((4, most_nodes + 1), np.int64)
-    fan_in = _compile(pool, inputs, outputs, recurrent, work, units, starts, wires)
+    visits = np.empty(most_nodes, _VISIT)
+    fan_in = _compile(pool, inputs, outputs, recurrent, visits, units, starts, wires)
     delay = most_nodes if recurrent else 0
     terms = inputs + most_nodes + delay
     return Networks(units, starts, wires, inputs, outputs, delay, terms, terms + fan_in)
@@ -70,66 +82,113 @@ def _compile(
     inputs: int,
     outputs: int,
     recurrent: bool,
-    work: Array,
+    visits: Array,
     units: Array,
     starts: Array,
     wires: Array,
 ) -> int:
     """Fill `units`, `starts` and `wires`. Returns the most inputs of a unit that does not sum."""
-    first_wire, status, stack, cursor = work[0], work[1], work[2], work[3]
-    unit_count = wire_count = fan_in = 0
+    unit_count = wire_count = 0
     for genome in range(len(starts) - 1):
         nodes, links = genes_of(pool, genome)
-        at = 0
-        for node in range(len(nodes)):
-            first_wire[node] = cursor[node] = wire_count
-            status[node] = _UNSEEN
-            while at < len(links) and target_of(links[at]["key"]) == nodes[node]["key"]:
-                source = source_of(links[at]["key"])
-                wires[wire_count]["slot"] = (
-                    -1 - source if source < 0 else inputs + find(nodes, source)
-                )
-                wires[wire_count]["weight"] = links[at]["weight"]
-                wire_count += links[at]["enabled"] != 0
-                at += 1
-        first_wire[len(nodes)] = wire_count
-
-        # Depth first from each output, so that a unit comes after all that feed it.
+        wire_count = _add_wires(nodes, links, inputs, visits, wires, wire_count)
         for output in range(outputs):
-            stack[0], depth = output, int(status[output] == _UNSEEN)
-            while depth > 0:
-                node = stack[depth - 1]
-                status[node] = _OPEN
-                blocked = False
-                while cursor[node] < first_wire[node + 1] and not blocked:
-                    feeder: Any = np.int64(wires[cursor[node]]["slot"]) - inputs
-                    if feeder >= 0 and status[feeder] == _UNSEEN:
-                        break
-                    # As in neat-python, a feed-forward node on or after a cycle stays at 0.
-                    blocked = not recurrent and feeder >= 0 and status[feeder] != _READY
-                    cursor[node] += 1
-                if not blocked and cursor[node] < first_wire[node + 1]:
-                    stack[depth] = feeder
-                    depth += 1
-                    continue
-                depth -= 1
-                status[node] = _BLOCKED if blocked else _READY
-                feeders = first_wire[node + 1] - first_wire[node]
-                # So does a recurrent node that nothing feeds.
-                if not blocked and (feeders > 0 or not recurrent):
-                    unit, gene = units[unit_count], nodes[node]
-                    unit["bias"], unit["response"] = gene["bias"], gene["response"]
-                    unit["activation"], unit["aggregation"] = (
-                        gene["activation"],
-                        gene["aggregation"],
-                    )
-                    unit["first_wire"], unit["end_wire"] = first_wire[node], first_wire[node + 1]
-                    unit["slot"] = inputs + node
-                    unit_count += 1
-                    if gene["aggregation"] != SUM:
-                        fan_in = max(fan_in, feeders)
+            if visits[output]["status"] == _UNSEEN:
+                unit_count = _add_units(
+                    output, nodes, inputs, recurrent, visits, wires, units, unit_count
+                )
         starts[genome + 1] = unit_count
-    return fan_in
+    return _widest_fan_in(units[:unit_count])
+
+
+@inline
+def _add_wires(
+    nodes: Array, links: Array, inputs: int, visits: Array, wires: Array, count: int
+) -> int:
+    """Append a wire for each enabled link, and begin each node's visit. Returns the new count."""
+    at = 0
+    for node in range(len(nodes)):
+        visit = visits[node]
+        visit["status"] = _UNSEEN
+        visit["first_wire"] = visit["next_wire"] = count
+        while at < len(links) and target_of(links[at]["key"]) == nodes[node]["key"]:
+            source = source_of(links[at]["key"])
+            wires[count]["slot"] = -1 - source if source < 0 else inputs + find(nodes, source)
+            wires[count]["weight"] = links[at]["weight"]
+            count += links[at]["enabled"] != 0  # the next wire overwrites a disabled one
+            at += 1
+        visit["end_wire"] = count
+    return count
+
+
+@inline
+def _add_units(
+    output: int,
+    nodes: Array,
+    inputs: int,
+    recurrent: bool,
+    visits: Array,
+    wires: Array,
+    units: Array,
+    count: int,
+) -> int:
+    """Append the unit of `output`, after those of all that feed it. Returns the new count.
+
+    As in neat-python, two kinds of node get no unit and so stay at 0: a feed-forward one on or
+    after a cycle, and a recurrent one that nothing feeds.
+    """
+    node = output
+    visits[node]["came_from"] = _NO_NODE
+    while node != _NO_NODE:
+        visit = visits[node]
+        visit["status"] = _OPEN
+        feeder = _awaited_feeder(visit, inputs, recurrent, visits, wires)
+        if feeder == _NO_NODE:
+            visit["status"] = _READY
+            if not recurrent or visit["end_wire"] > visit["first_wire"]:
+                _fill_unit(units[count], nodes[node], inputs + node, visit)
+                count += 1
+            node = visit["came_from"]
+        elif visits[feeder]["status"] == _UNSEEN:
+            visits[feeder]["came_from"] = node
+            node = feeder
+        else:  # the feeder waits for this node, or is itself blocked
+            visit["status"] = _BLOCKED
+            node = visit["came_from"]
+    return count
+
+
+@inline
+def _awaited_feeder(
+    visit: Record, inputs: int, recurrent: bool, visits: Array, wires: Array
+) -> int:
+    """The next node that must be dealt with before the visited one, or _NO_NODE."""
+    for wire in range(visit["next_wire"], visit["end_wire"]):
+        feeder = int(np.int64(wires[wire]["slot"])) - inputs
+        if feeder >= 0:
+            status = visits[feeder]["status"]
+            # A recurrent node reads last step's values, so its feeders need only be found.
+            if status == _UNSEEN or (status != _READY and not recurrent):
+                visit["next_wire"] = wire
+                return feeder
+    return _NO_NODE
+
+
+@inline
+def _fill_unit(unit: Record, gene: Record, slot: int, visit: Record) -> None:
+    unit["slot"] = slot
+    unit["bias"], unit["response"] = gene["bias"], gene["response"]
+    unit["activation"], unit["aggregation"] = gene["activation"], gene["aggregation"]
+    unit["first_wire"], unit["end_wire"] = visit["first_wire"], visit["end_wire"]
+
+
+@inline
+def _widest_fan_in(units: Array) -> int:
+    widest = 0
+    for unit in units:
+        if unit["aggregation"] != SUM:
+            widest = max(widest, int(np.int64(unit["end_wire"] - unit["first_wire"])))
+    return widest
 
 
 @helper
