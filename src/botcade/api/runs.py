@@ -62,7 +62,7 @@ class Checkpoint(Document):
         for row in progress["history"]:
             _rename(row, exam_passed="validation_passed", exam_reward="validation_reward")
         if data["recipe"]["method"] == "hybrid":
-            _rename(options, practice="policy_gradient", practice_rate="policy_rate")
+            _rename(options, practice="policy_gradient", practice_rate="learning_rate")
             _rename(options, peril="failure_cost")
             _rename(arrays, seen="obs", stakes="targets")
             arrays["network"] = arrays["vectors"][:1]  # Until it evolved, every row was the same.

@@ -34,7 +34,7 @@ def command(
     # A shell turns `--demos *.json` into one value for the option and then bare words.
     more_demos: Annotated[list[str] | None, Argument(metavar="", hidden=True)] = None,
     method: Annotated[
-        str | None, Option(metavar="NAME", help="neat, ga, live, cma, mimic or hybrid.")
+        str | None, Option(metavar="NAME", help="ppo, neat, ga, live, cma, mimic or hybrid.")
     ] = None,
     config: Annotated[
         str | None, Option(metavar="FILE", help="A neat-python config, or a TOML file of options.")

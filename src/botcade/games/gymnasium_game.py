@@ -77,6 +77,7 @@ class _Episode:
     def __init__(self, env: Any, idle: list[Any]) -> None:
         self.env, self._idle, self.steps = env, idle, 0
         self.obs: Any = None
+        self.truncated = False
         self.random_state: Any = None
 
     def __del__(self) -> None:
@@ -146,7 +147,7 @@ def _reset(rules: _Rules, state: Array, seed: np.uint64) -> None:
 
 def _observe(rules: _Rules, state: Array, scratch: None, obs: Array) -> None:
     if isinstance(rules.observations, spaces.Box):
-        obs.flat = state[0].obs
+        obs[0] = np.ravel(state[0].obs)
     else:
         obs[0] = spaces.flatten(rules.observations, state[0].obs)
 
@@ -167,6 +168,7 @@ def _step(
         episode.obs, reward, terminated, truncated, _ = episode.env.step(move)
     rewards[0] = float(reward)
     episode.steps += 1
+    episode.truncated = truncated and not terminated
     return terminated or truncated
 
 
@@ -200,6 +202,9 @@ class _GymnasiumGame(Entry):
 
     def metrics(self, states: Array) -> dict[str, Array]:
         return {"length": np.array([episode.steps for episode in states[:, 0]])}
+
+    def truncated(self, states: Array) -> Array:
+        return np.array([episode.truncated for episode in states[:, 0]], bool)
 
     def view(self) -> "View | None":
         from botcade.show.frames_view import FramesView

@@ -42,6 +42,17 @@ def layout(sizes: Sequence[int]) -> tuple[Array, Array]:
     return np.concatenate(neurons), np.concatenate(spread)
 
 
+@inline
+def holds_action(every: int, memory: Array, countdown: int, turn: Turn, action: Array) -> bool:
+    """Whether the last action stands. memory[countdown] has the steps until the next decision."""
+    if every > 1:
+        if memory[countdown] > 0.0 and is_legal(turn.legal, action[0]):
+            memory[countdown] -= 1.0
+            return True
+        memory[countdown] = every - 1
+    return False
+
+
 @template(inline)
 def _actor(sizes: tuple[int, ...], kind: int, every: int) -> Kernel:
     # Choices and buttons need only the outputs' order and sign, which tanh would not change.
@@ -50,11 +61,8 @@ def _actor(sizes: tuple[int, ...], kind: int, every: int) -> Kernel:
 
     def act(params: Any, brain: int, memory: Array, turn: Turn, action: Array) -> None:
         vectors, bounds = params
-        if every > 1:
-            if memory[countdown] > 0.0 and is_legal(turn.legal, action[0]):
-                memory[countdown] -= 1.0
-                return
-            memory[countdown] = every - 1
+        if holds_action(every, memory, countdown, turn, action):
+            return
         for index in range(inputs):
             memory[index] = turn.obs[index]
         forward(vectors[brain], memory)

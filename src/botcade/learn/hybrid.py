@@ -1,4 +1,4 @@
-"""The hybrid: behaviour cloning, then DAgger, then a policy gradient, then evolution."""
+"""The hybrid: behaviour cloning, then DAgger, then PPO, then evolution."""
 
 from collections.abc import Callable
 from typing import Annotated
@@ -6,24 +6,32 @@ from typing import Annotated
 from pydantic import Field
 
 from botcade.core.documents import validate
-from botcade.learn.actor_critic import ActorCritic, ActorCriticOptions, Rollouts
 from botcade.learn.dagger import Corrections
 from botcade.learn.demonstrations import pooled
+from botcade.learn.dense import Layers
+from botcade.learn.experience import Rollouts
 from botcade.learn.fitting import Examples, FittingOptions, SupervisedLearner, signs
 from botcade.learn.ga import GeneticLearner, GeneticOptions
 from botcade.learn.policy import joined
+from botcade.learn.ppo import PpoLearner, PpoOptions
 from botcade.learn.stages import Setup, Stage
 from botcade.learn.tuner import Sigma, Tuner
 
 
-class HybridOptions(GeneticOptions, FittingOptions, ActorCriticOptions):
+class HybridOptions(GeneticOptions, FittingOptions, PpoOptions):
+    hidden: Layers = (10,)
     population: Annotated[int, Field(ge=2, le=1_000_000)] = 32
     sigma: Sigma = 0.2
     corrections: Annotated[int, Field(ge=0, le=100_000)] = 39  # generations of DAgger
     lessons: Annotated[int, Field(ge=1, le=100_000)] = 64  # episodes corrected in each
-    policy_gradient: Annotated[int, Field(ge=0, le=100_000)] = 0  # generations
-    updates: Annotated[int, Field(ge=1, le=100_000)] = 500  # in each
+    policy_gradient: Annotated[int, Field(ge=0, le=100_000)] = 0  # generations of PPO
     evolution: Annotated[int, Field(ge=0, le=10**8)] = 10  # generations, unless others are asked
+
+
+class AnnealedPpo(PpoLearner):
+    """Its stage has a known length, over which its learning rate can fall to nothing."""
+
+    anneals = True
 
 
 def stages(setup: Setup) -> list[Stage]:
@@ -44,9 +52,9 @@ def stages(setup: Setup) -> list[Stage]:
     if expert := setup.training.expert:
         corrections = Corrections(game, expert, options.lessons)
         listed.append(Stage(options.corrections, lambda same: same, evaluator, corrections))
-    rollouts = Rollouts(game, options.updates)
+    rollouts = Rollouts([game], options.updates)
     return [
         *listed,
-        Stage(options.policy_gradient, starting(ActorCritic), evaluator, rollouts),
+        Stage(options.policy_gradient, starting(AnnealedPpo), rollouts.scores, rollouts),
         Stage(options.evolution, starting(GeneticLearner), evaluator),
     ]

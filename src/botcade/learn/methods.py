@@ -10,7 +10,8 @@ from botcade.core.files import BEST_BOT, PathLike
 
 # Each has `stages(setup)`.
 METHODS = {
-    name: f"botcade.learn.{name}" for name in ("neat", "ga", "cma", "live", "mimic", "hybrid")
+    name: f"botcade.learn.{name}"
+    for name in ("ppo", "neat", "ga", "cma", "live", "mimic", "hybrid")
 }
 FROM_DEMONSTRATIONS = ("mimic", "hybrid")
 BOT_KINDS = {

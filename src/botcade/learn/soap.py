@@ -8,32 +8,49 @@ import numpy as np
 from botcade.core.types import Array
 
 MOMENTUM, SMOOTHING, AXES_SMOOTHING = 0.9, 0.99, 0.98
-NEW_AXES_EVERY = 20  # steps
+NEW_AXES_EVERY = 32  # steps
+WIDEST = 512  # A side that is longer keeps its own axes, as finding better ones would cost more.
 
 
 class Soap:
-    """What is remembered of one matrix's gradients."""
+    """What is remembered of one matrix's gradients. Its moments are along its own axes."""
 
     def __init__(self, like: Array) -> None:
-        self._steps = 0
+        self._steps = np.zeros((), np.uint64)
         self._mean, self._square = np.zeros_like(like), np.zeros_like(like)
-        self._products = [np.zeros((size, size), like.dtype) for size in like.shape]
-        self._axes = [np.eye(size, dtype=like.dtype) for size in like.shape]
+        sides = {side: size for side, size in enumerate(like.shape) if 1 < size <= WIDEST}
+        self._axes = {side: np.eye(size, dtype=like.dtype) for side, size in sides.items()}
+        self._products = {side: np.zeros_like(axes) for side, axes in self._axes.items()}
 
     def direction(self, gradient: Array) -> Array:
         """The step to take up this gradient, at a rate of 1."""
-        for product, side in zip(self._products, (gradient, gradient.T), strict=True):
-            product += (1 - AXES_SMOOTHING) * (side @ side.T - product)
-        if self._steps % NEW_AXES_EVERY == 0:
+        for side, product in self._products.items():
+            product *= AXES_SMOOTHING
+            product += gradient.T @ gradient if side else gradient @ gradient.T
+        steps = int(self._steps) + 1
+        self._steps[...] = steps
+        if steps % NEW_AXES_EVERY == 0 or steps in (4, 12):
             self._turn_axes()
-        self._steps += 1
-        rows, columns = self._axes
+        for side, axes in self._axes.items():
+            gradient = gradient @ axes if side else axes.T @ gradient
         self._mean += (1 - MOMENTUM) * (gradient - self._mean)
-        self._square += (1 - SMOOTHING) * ((rows.T @ gradient @ columns) ** 2 - self._square)
-        spread = np.sqrt(self._square / (1 - SMOOTHING**self._steps)) + 1e-8
-        return rows @ (rows.T @ self._mean @ columns / spread) @ columns.T
+        self._square += (1 - SMOOTHING) * (gradient * gradient - self._square)
+        step = self._mean / (np.sqrt(np.abs(self._square) / (1 - SMOOTHING**steps)) + 1e-8)
+        for side, axes in self._axes.items():
+            step = step @ axes.T if side else axes @ step
+        return step
 
     def _turn_axes(self) -> None:
-        axes = [np.linalg.eigh(product)[1] for product in self._products]
-        rows, columns = ((new.T @ old) ** 2 for new, old in zip(axes, self._axes, strict=True))
-        self._square, self._axes = rows @ self._square @ columns.T, axes
+        for side, old in self._axes.items():
+            new = np.linalg.eigh(self._products[side])[1]
+            turn = old.T @ new
+            for moment, mix in ((self._mean, turn), (self._square, turn * turn)):
+                moment[:] = moment @ mix if side else mix.T @ moment
+            old[:] = new
+
+    def arrays(self) -> dict[str, Array]:
+        """All that it remembers. Writing into these restores it."""
+        arrays = {"steps": self._steps, "mean": self._mean, "square": self._square}
+        for side in self._axes:
+            arrays |= {f"axes.{side}": self._axes[side], f"product.{side}": self._products[side]}
+        return arrays
