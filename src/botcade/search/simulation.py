@@ -1,0 +1,158 @@
+"""A tree search's simulations: down the tree, on at random, and back up.
+
+This is the only part that calls the game. For a game that is not compiled it runs as Python,
+around the same compiled tree.
+"""
+
+from typing import Any, NamedTuple
+
+from botcade.core import rng
+from botcade.core.bot import random_move
+from botcade.core.episodes import NO_MOVE, checked_turn
+from botcade.core.errors import InputError
+from botcade.core.game import Game
+from botcade.core.jit import inline, kernel, template
+from botcade.core.types import Array, Kernel
+from botcade.search import copies, tree
+from botcade.search.copies import Copy
+from botcade.search.tree import ALL_SEATS, MAX_DEPTH, NOWHERE, ROOT, Style, Tree, write_move
+
+GUESSES = 3  # at a legal move, before they are counted
+
+
+class Table(NamedTuple):
+    """The arrays that a game's kernels fill and read. The first axis is the seat."""
+
+    alive_at_root: Array
+    alive: Array
+    mask: Array
+    actions: Array
+    rewards: Array
+    generator: Array  # of the playouts' moves
+
+
+def _move_at_random(turn: int, alive: Array, mask: Array, generator: Array, actions: Array) -> None:
+    for seat in range(max(turn, 0), len(alive) if turn == ALL_SEATS else turn + 1):
+        if not alive[seat]:
+            continue
+        for _ in range(GUESSES):
+            move = rng.below(generator, mask.shape[1])
+            if mask[seat, move]:
+                break
+        else:
+            move = random_move(mask[seat], mask.shape[1], generator)
+            if not mask[seat, move]:
+                raise InputError(NO_MOVE)
+        write_move(move, actions[seat])
+
+
+def _collect(rewards: Array, weight: float, seats: Array) -> float:
+    """Returns the first seat's reward."""
+    for seat in range(len(rewards)):
+        seats[seat]["gained"] += rewards[seat]
+        seats[seat]["value"] += weight * rewards[seat]
+    return rewards[0]  # type: ignore[no-any-return]
+
+
+def _expect_the_usual(weight: float, alive: Array, seats: Array) -> None:
+    """Play that is cut short is taken to go on as it has in the episode so far."""
+    for seat in range(len(alive)):
+        seats[seat]["value"] += weight * alive[seat] * seats[seat]["rate"]
+
+
+@template(inline)
+def _referee(turn: Kernel | None, legal: Kernel | None) -> Kernel:
+    by_turns, masked = turn is not None, legal is not None
+
+    def whose_turn(rules: Any, scratch: Any, state: Array, table: Table) -> int:
+        """Also brings the mask up to date."""
+        seat = ALL_SEATS
+        if by_turns:
+            seat = checked_turn(turn(rules, state), len(table.alive))  # type: ignore[misc]
+        if masked:
+            legal(rules, state, scratch, table.mask)  # type: ignore[misc]
+        return seat
+
+    return whose_turn
+
+
+def _simulator(
+    step: Kernel,
+    whose_turn: Kernel,
+    restore: Kernel,
+    rolls: Kernel,
+    key: Kernel,
+    move_at_random: Kernel,
+    collect: Kernel,
+    expect_the_usual: Kernel,
+) -> Kernel:
+    def simulate(
+        rules: Any, scratch: Any, copy: Copy, table: Table, stats: Tree, style: Style, count: int
+    ) -> bool:
+        """Run `count` more simulations. Returns whether the move is settled, so more are no use."""
+        state, nodes, seats = copy.state, stats.nodes, stats.seats
+        alive, actions, rewards, mask = table.alive, table.actions, table.rewards, table.mask
+        steps_left = stats.status[0]["steps_left"]
+        for _ in range(count):
+            for seat in range(len(alive)):
+                alive[seat] = table.alive_at_root[seat]
+            if nodes[ROOT]["first_edge"] == NOWHERE:
+                restore(copy, 0)
+                tree.expand(stats, ROOT, whose_turn(rules, scratch, state, table), alive, mask)
+            if nodes[ROOT]["proved"] or nodes[ROOT]["end_edge"] == 1:
+                return True
+            child = tree.select(stats, style.exploration, ROOT, actions)
+            seed = tree.simulation_seed(stats)
+            restore(copy, seed)
+            table.generator[0], first_rolls = seed, rolls(copy)
+
+            node, depth, weight = ROOT, 0, 1.0
+            while True:
+                before = rolls(copy)
+                over = step(rules, state, scratch, actions, rewards, alive)
+                reward = collect(rewards, weight, seats)
+                depth, weight = depth + 1, weight * style.discount
+                over = bool(over or depth == steps_left)
+                if child == NOWHERE:
+                    by_chance = rolls(copy) != before
+                    child = tree.arrive(stats, style, node, key(copy), depth, by_chance, over)
+                node = child
+                if node == NOWHERE or depth == MAX_DEPTH:
+                    break
+                if nodes[node]["proved"] or nodes[node]["visits"] == 0:
+                    break
+                if nodes[node]["first_edge"] == NOWHERE:
+                    turn = whose_turn(rules, scratch, state, table)
+                    if not tree.expand(stats, node, turn, alive, mask):
+                        break
+                child = tree.select(stats, style.exploration, node, actions)
+
+            if node == NOWHERE or not nodes[node]["proved"]:
+                last, changes = min(steps_left, depth + style.longest), 0
+                while not over and depth < last and changes < style.changes:
+                    turn = whose_turn(rules, scratch, state, table)
+                    move_at_random(turn, alive, mask, table.generator, actions)
+                    over = step(rules, state, scratch, actions, rewards, alive)
+                    previous, reward = reward, collect(rewards, weight, seats)
+                    changes += reward != previous
+                    depth, weight = depth + 1, weight * style.discount
+                if not (over or style.competitive):
+                    to_come = (1.0 - style.discount ** float(steps_left - depth)) * weight
+                    expect_the_usual(to_come / (1.0 - style.discount), alive, seats)
+            tree.back_up(stats, style, node, rolls(copy) != first_rolls)
+        return False
+
+    return simulate
+
+
+_PARTS = _move_at_random, _collect, _expect_the_usual
+_INLINED, _COMPILED = tuple(map(inline, _PARTS)), tuple(map(kernel, _PARTS))
+_compiled_simulator = template(kernel)(_simulator)
+
+
+def simulator(game: Game) -> Kernel:
+    """`simulate(rules, scratch, copy, table, tree, style, count)` for a game."""
+    whose_turn = _referee(game.turn, game.legal)
+    if game.compiled:
+        return _compiled_simulator(game.step, whose_turn, *copies.WORDS, *_INLINED)
+    return _simulator(game.step, whose_turn, *copies.OBJECTS, *_COMPILED)
