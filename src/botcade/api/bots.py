@@ -1,6 +1,8 @@
 """Finding a bot by name or file, and making sure that it fits a game."""
 
+import inspect
 import os
+import re
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -10,13 +12,16 @@ import numpy as np
 
 from botcade.api.catalogue import BOT_KINDS, GAMES
 from botcade.core.bot import Bot, BotFile, Situation, keep_action
+from botcade.core.episodes import NO_MOVE
 from botcade.core.errors import InputError, unknown
 from botcade.core.files import BEST_BOT, PathLike
-from botcade.games.entry import Entry
+from botcade.core.matches import facing as facing
+from botcade.games.entry import SEARCH, Entry
 from botcade.learn import methods
 
 BotSpec = PathLike | Bot | Callable[[Any], Any]
 BUILT_IN = "builtin:"
+WITH_NODES = re.compile(rf"(?:{BUILT_IN})?{SEARCH}:(\d[\d_]{{0,20}})", re.I)
 KINDS = methods.BOT_KINDS | BOT_KINDS
 
 
@@ -25,7 +30,8 @@ def load_bot(path: PathLike) -> Bot:
     return methods.load_bot(path, KINDS)
 
 
-def find_bot(game: Entry, bot: BotSpec) -> Bot:
+def find_bot(game: Entry, bot: BotSpec, nodes: int | None = None) -> Bot:
+    """`nodes` is the strength of `search`, which may also be written as `search:500`."""
     if isinstance(bot, Bot):
         return fitted(game, bot, "the bot")
     if callable(bot):
@@ -33,38 +39,45 @@ def find_bot(game: Entry, bot: BotSpec) -> Bot:
     if not isinstance(bot, str | os.PathLike):
         raise InputError(f"a bot is a name, a saved file or a function, not {bot!r:.60}")
     name = os.fspath(bot)
-    if isinstance(bot, str) and (known := name.lower().removeprefix(BUILT_IN)) in game.bots:
+    if isinstance(bot, str) and (given := WITH_NODES.fullmatch(name)):
+        return built_in_bot(game, SEARCH, int(given[1].replace("_", "")))
+    known = name.lower().removeprefix(BUILT_IN)
+    if isinstance(bot, str) and (known in game.bots or known == SEARCH):
         if os.path.isfile(name) or os.path.isfile(Path(name, BEST_BOT)):  # noqa: PTH113
             raise InputError(
                 f"{name} is both a built-in bot and a saved one here; write .{os.sep}{name} for "
                 f"the saved one, or {BUILT_IN}{known}"
             )
-        return built_in_bot(game, known)
+        return built_in_bot(game, known, nodes)
     if not Path(name).suffix and not os.path.exists(name):  # noqa: PTH110
-        raise InputError(f"{unknown(f'{game.name} bot', name, game.bots)}; or give a saved file")
+        raise InputError(
+            f"{unknown(f'{game.name} bot', name, game.all_bots)}; or give a saved file"
+        )
     return fitted(game, load_bot(name), name)
 
 
-def built_in_bot(game: Entry, name: str) -> Bot:
-    return fitted(game, game.make_bot(name), name).remade_by(built_in_bot, game, name)
+def built_in_bot(game: Entry, name: str, nodes: int | None = None) -> Bot:
+    bot = game.search_bot(nodes) if name == SEARCH and nodes is not None else game.make_bot(name)
+    return fitted(game, bot, name).remade_by(built_in_bot, game, name, nodes)
 
 
-def find_bots(game: Entry, bots: BotSpec | Sequence[BotSpec], shield: bool) -> dict[str, Bot]:
+def name_of(bot: BotSpec) -> str:
+    return os.fspath(bot) if isinstance(bot, str | os.PathLike) else getattr(bot, "__name__", "bot")
+
+
+def find_bots(
+    game: Entry, bots: BotSpec | Sequence[BotSpec], shield: bool, nodes: int | None = None
+) -> dict[str, Bot]:
     """Bots by names that are all different."""
     found: dict[str, Bot] = {}
     specs: Sequence[Any] = bots if isinstance(bots, list | tuple) else [bots]
     for spec in specs:
-        name = (
-            os.fspath(spec)
-            if isinstance(spec, str | os.PathLike)
-            else getattr(spec, "__name__", "bot")
-        )
-        bot = find_bot(game, spec)
+        name, bot = name_of(spec), find_bot(game, spec, nodes)
         found[f"{name} ({len(found) + 1})" if name in found else name] = (
             _shielded(game, bot) if shield else bot
         )
     if not found:
-        raise InputError(f"name a bot: {', '.join(game.bots)}, or a saved file")
+        raise InputError(f"name a bot: {', '.join(game.all_bots)}, or a saved file")
     return found
 
 
@@ -72,25 +85,44 @@ def _shielded(game: Entry, bot: Bot) -> Bot:
     return game.add_shield(bot).remade_by(_shielded, game, bot)
 
 
+def _takes(function: Any, parameter: str) -> bool:
+    try:
+        return parameter in inspect.signature(function).parameters
+    except ValueError:  # as for some that are written in C
+        return False
+
+
 def function_bot(game: Entry, function: Any) -> Bot:
     """A Python function from one player's observation to its action, as environments give and take.
 
     It may have an `observation`, the name of the set that it wants, and a `reset()`, which is
-    called at the start of each episode.
+    called at the start of each episode. If it has a parameter `action_mask`, that is given which
+    moves are legal.
     """
+    wants_mask = _takes(function, "action_mask")
 
     def plan(batch: Situation) -> int:
         if batch.tick == 0 and hasattr(function, "reset"):
             function.reset()
         run = batch.episodes
         obs = batch.observe(getattr(function, "observation", None)).astype(np.float32)
-        for episode, player in zip(
-            *np.nonzero(batch.planned_seats & run.alive & ~run.done[:, None]), strict=True
-        ):
-            action = function(obs[episode, player])
+        masks = batch.legal()
+        if masks is None:
+            masks = np.ones((*run.alive.shape, len(game.actions.names)), bool)
+        for episode, player in np.argwhere(batch.planned_seats & batch.acting()):
+            legal = masks[episode, player]
+            if not legal.any():
+                raise InputError(NO_MOVE)
+            keywords = {"action_mask": legal.astype(np.int8)} if wants_mask else {}
+            action = function(obs[episode, player], **keywords)
             rows = game.actions.checked(action)
             if len(rows) != 1:
                 raise game.actions.refusal(action)
+            if game.legal and not legal[int(rows[0, 0])]:
+                raise InputError(
+                    f"{name_of(function)} chose {game.actions.names[int(rows[0, 0])]}, which is "
+                    "illegal there; give it a parameter action_mask to be told the legal moves"
+                )
             run.actions[episode, player] = rows[0]
         return 1
 

@@ -49,4 +49,4 @@ def _describe(game: Any) -> None:
         for name, sight in game.observations.items()
     ]
     print_table(("observation", "size", "features"), sights)
-    print_table(("bot", "what it does"), game.bots.items())
+    print_table(("bot", "what it does"), game.all_bots.items())

@@ -26,3 +26,9 @@ Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler
 Json = Annotated[bool, Option("--json", help="Print only JSON Lines, one object a result.")]
 Shield = Annotated[bool, Option("--shield", help="Overrule a bot's fatal moves.")]
 Overlay = Annotated[bool, Option("--overlay", help="Draw the game's guides, such as safe regions.")]
+Against = Annotated[
+    str | None, Option(metavar="BOT", help="The opponent, in a game for several. Seats alternate.")
+]
+Nodes = Annotated[
+    int | None, Option(metavar="N", help="The search bot's strength: simulations for each move.")
+]

@@ -1,8 +1,11 @@
 """A game's entry: all that the commands need beside the simulation."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
 
 from botcade.core.batch import Batch
 from botcade.core.bot import Bot, random_bot
@@ -10,9 +13,13 @@ from botcade.core.errors import InputError
 from botcade.core.game import Game
 from botcade.core.verdict import Verdict
 from botcade.learn.defaults import Training
+from botcade.search.tree_search import search_bot, why_unsearchable
 
 if TYPE_CHECKING:
     from botcade.show.view import View
+
+SEARCH = "search"
+TRIAL_EPISODES, TRIAL_STEPS = 16, 2000  # of random play, to see whether seats are paid alike
 
 
 class Entry(Game):
@@ -40,8 +47,36 @@ class Entry(Game):
         raise InputError(f"{cls.name} takes no level")
 
     def make_bot(self, name: str) -> Bot:
-        """The built-in bot of a name that is in `bots`."""
-        return random_bot(self.actions)
+        """The built-in bot of a name that is in `all_bots`."""
+        return self.search_bot(None) if name == SEARCH else random_bot(self.actions)
+
+    def search_bot(self, nodes: int | None) -> Bot:
+        """The `search` bot, with `nodes` for each move if the user said how many."""
+        return search_bot(self, self.competitive, nodes)
+
+    @property
+    def all_bots(self) -> Mapping[str, str]:
+        """`bots`, and the tree search where the game allows it and has no planner of its own."""
+        if SEARCH in self.bots or why_unsearchable(self):
+            return self.bots
+        return {**self.bots, SEARCH: "tries moves on copies of the game, hidden state included"}
+
+    @property
+    def teacher(self) -> str | None:
+        """The bot that `mimic` and `hybrid` learn from when they are given no recordings."""
+        if SEARCH in self.all_bots:
+            return SEARCH
+        return None if self.featured_bot == "random" else self.featured_bot
+
+    @cached_property
+    def competitive(self) -> bool:
+        """Whether the seats play against each other: they are neither a crowd nor paid alike."""
+        if self.players == 1 or self.respawns or self.count_setting:
+            return False
+        batch = self.for_episode(0, 0).start(random_bot(self.actions), range(TRIAL_EPISODES))
+        batch.advance(min(self.max_steps, TRIAL_STEPS))
+        returns = batch.episodes.returns
+        return not (returns.any() and np.allclose(returns, returns[:, :1]))
 
     def start(self, bot: Bot | Sequence[Bot], seeds: Any, brains: Any = None) -> Batch:
         """Begin an episode for each seed, with one bot or with one for each seat."""
@@ -53,7 +88,9 @@ class Entry(Game):
 
     def for_play(self) -> tuple[Self, Bot | None]:
         """The game in which a person has seat 0, and the bot for any other seats."""
-        return self, None
+        if self.players == 1:
+            return self, None
+        return self, self.make_bot(SEARCH if SEARCH in self.all_bots else self.featured_bot)
 
     def view(self) -> "View | None":
         """Import the drawing here, so that the rules load without it."""

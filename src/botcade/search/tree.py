@@ -143,7 +143,7 @@ def expand(tree: Tree, index: int, turn: int, alive: Array, mask: Array) -> bool
     if end + mask.shape[1] * (len(alive) if turn == ALL_SEATS else 1) > len(edges):
         return False
     for seat in range(len(alive)):
-        if not alive[seat] or (turn != ALL_SEATS and turn != seat):  # noqa: PLR1714
+        if not alive[seat] or (turn != ALL_SEATS and turn != seat):
             continue
         first, movers, node["mover"] = end, movers + 1, seat
         for move in range(mask.shape[1]):

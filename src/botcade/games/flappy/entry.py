@@ -39,7 +39,7 @@ class FlappyEntry(Flappy, Entry):
         "human": "a model of a person, whose taps come a little early or late",
         "evolved": "a NEAT network, trained on the preset with the same motion",
     }
-    featured_bot = "evolved"
+    featured_bot = teacher = "evolved"
     write_check_report = staticmethod(_write_report)
 
     @cached_property
