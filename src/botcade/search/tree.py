@@ -269,14 +269,15 @@ def result(tree: Tree, edge: Array) -> int:
 @inline
 def _try_to_prove(tree: Tree, index: int) -> None:
     """A node is proved when one of its moves wins, or when all of them are proved."""
-    node, chosen, top, all_proved = tree.nodes[index], NOWHERE, (-2, 0.0), True
-    for at in range(node["first_edge"], node["end_edge"]):
-        edge = tree.edges[at]
-        if not edge["proved"]:
-            all_proved = False
-        elif (rank := (result(tree, edge), tree.exact[edge["child"], edge["seat"]])) > top:
-            chosen, top = edge["child"], rank
-    if all_proved or top[0] == 1:
+    node, all_proved = tree.nodes[index], True
+    chosen, top_result, top_value = NOWHERE, -2, 0.0
+    for edge in tree.edges[node["first_edge"] : node["end_edge"]]:
+        all_proved &= edge["proved"]
+        if edge["proved"]:
+            outcome, value = result(tree, edge), tree.exact[edge["child"], edge["seat"]]
+            if outcome > top_result or (outcome == top_result and value > top_value):
+                chosen, top_result, top_value = edge["child"], outcome, value
+    if all_proved or top_result == 1:
         node["proved"], node["winner"] = True, tree.nodes[chosen]["winner"]
         for seat in range(len(tree.seats)):
             tree.exact[index, seat] = tree.exact[chosen, seat]
@@ -337,6 +338,18 @@ def _mixed_move(tree: Tree) -> int:
     return move
 
 
+@inline
+def _merit(tree: Tree, edge: Array, certain: bool, most_visits: int) -> tuple[int, float, float]:
+    """What moves at the root are sorted by."""
+    mean = edge["total"] / max(edge["visits"], 1)
+    if not edge["proved"]:
+        trusted = 2 * edge["visits"] >= most_visits  # A mean of fewer simulations may be luck.
+        return 0, edge["best"] if certain else mean if trusted else -math.inf, mean
+    # Of moves that all draw or all lose, the best is where the others most often went wrong.
+    outcome = result(tree, edge)
+    return outcome, mean if outcome < 0 else tree.exact[edge["child"], edge["seat"]], mean
+
+
 @kernel
 def decide(tree: Tree, style: Style, action: Array) -> None:
     """Write the move that the search so far favours."""
@@ -349,17 +362,9 @@ def decide(tree: Tree, style: Style, action: Array) -> None:
     most = 1
     for edge in edges:
         most = max(most, edge["visits"] * (not edge["proved"]))
-    move, top = edges[0]["move"], (-2, 0.0, 0.0)
+    move, top = edges[0]["move"], _merit(tree, edges[0], certain, most)
     for edge in edges:
-        mean = edge["total"] / max(edge["visits"], 1)
-        if edge["proved"]:
-            # Of moves that all draw or all lose, the best is where playouts most often went wrong.
-            outcome = result(tree, edge)
-            rank = outcome, tree.exact[edge["child"], edge["seat"]] if outcome >= 0 else mean, mean
-        elif certain:
-            rank = 0, edge["best"], mean
-        else:  # A mean of few simulations may be luck.
-            rank = 0, mean if 2 * edge["visits"] >= most else -math.inf, mean
-        if rank > top:
-            move, top = edge["move"], rank
+        merit = _merit(tree, edge, certain, most)
+        if merit > top:
+            move, top = edge["move"], merit
     write_move(move, action)
