@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from botcade.api.checking import check as check
     from botcade.api.evaluation import Evaluation as Evaluation
     from botcade.api.evaluation import evaluate as evaluate
+    from botcade.api.programs import run as run
     from botcade.api.registry import make_game as make_game
     from botcade.api.replays import Recording as Recording
     from botcade.api.replays import load_replay as load_replay
@@ -69,6 +70,7 @@ _HOMES = {
     "make_game": "api.registry",
     "play": "api.watching",
     "record": "api.replays",
+    "run": "api.programs",
     "train": "api.training",
     "watch": "api.watching",
 }

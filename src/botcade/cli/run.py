@@ -1,15 +1,12 @@
 """botcade run"""
 
-import runpy
-import sys
-from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
-from botcade.core.errors import InputError
+from botcade.core.errors import InputError, unknown
 
-SHIM = Path(__file__).parents[1] / "neat" / "shim"
+FAST = "--fast"
 
 
 def command(
@@ -17,15 +14,23 @@ def command(
     arguments: Annotated[
         list[str] | None, Argument(metavar="[ARG]...", help="Passed on to it.")
     ] = None,
+    fast: Annotated[
+        bool,
+        Option(FAST, help="Skip its waiting and most of its drawing. F9 returns to real speed."),
+    ] = False,
 ) -> None:
     """Run a neat-python program, unchanged, on botcade's engine."""
-    if not Path(script).is_file():
-        raise InputError(f"{script}: no such file; give the path of a Python program")
-    sys.argv = [script, *(arguments or ())]
-    sys.path[:0] = [str(SHIM), str(Path(script).resolve().parent)]
-    runpy.run_path(script, run_name="__main__")
+    from botcade.api.programs import become
+
+    become(script, arguments or [], fast)
 
 
 def from_words(words: list[str]) -> None:
-    """The command, from all that follows `botcade run`."""
-    command(words[0], words[1:])
+    """The command, from all that follows `botcade run`. Ours come before SCRIPT."""
+    fast = words[0] == FAST
+    if not words[fast:]:
+        raise InputError(f"give the program to run: botcade run {FAST} SCRIPT")
+    script, *arguments = words[fast:]
+    if script.startswith("--"):
+        raise InputError(unknown("option", script, [FAST]))
+    command(script, arguments, fast)

@@ -4,6 +4,7 @@ import importlib
 from typing import Any
 
 from botcade.neat import math_util, nn, six_util
+from botcade.neat.aliases import install
 from botcade.neat.checkpoint import Checkpointer
 from botcade.neat.config import Config
 from botcade.neat.export import export_python
@@ -24,9 +25,9 @@ __all__ = [
     "DefaultGenome", "DefaultNodeGene", "DefaultReproduction", "DefaultSpeciesSet",
     "DefaultStagnation", "ParallelEvaluator", "Population", "StatisticsReporter", "StdOutReporter",
     "ThreadedEvaluator", "activations", "aggregations", "checkpoint", "config", "export_python",
-    "genes", "genome", "graphs", "load_genome", "load_network", "math_util", "nn", "parallel",
-    "population", "reporting", "reproduction", "save_genome", "six_util", "species", "stagnation",
-    "statistics",
+    "genes", "genome", "graphs", "install", "load_genome", "load_network", "math_util", "nn",
+    "parallel", "population", "reporting", "reproduction", "save_genome", "six_util", "species",
+    "stagnation", "statistics",
 ]  # fmt: skip
 
 

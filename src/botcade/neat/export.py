@@ -39,7 +39,7 @@ def export_python(genome: DefaultGenome, config: Config, path: PathLike | None =
         terms = ", ".join(f"{value(source)} * {weight!r}" for source, weight in links)
         total = f"{aggregation.__name__}([{terms}])"
         body.append(f"node_{key} = {activation.__name__}({bias!r} + {response!r} * {total})")
-    parts = ['"""A neural network evolved by NEAT."""\n\nimport math', *map(_plain_source, used)]
+    parts = ['"""A neural network evolved by NEAT."""\n\nimport math', *map(plain_source, used)]
     if recurrent:
         body += [f"memory[{key}] = node_{key}" for key in sorted(computed)]
         parts.append(f"memory = dict.fromkeys({sorted(computed)}, 0.0)")
@@ -53,7 +53,7 @@ def export_python(genome: DefaultGenome, config: Config, path: PathLike | None =
     return source
 
 
-def _plain_source(function: Any) -> str:
+def plain_source(function: Any) -> str:
     """One of our functions, without its decorator and annotations."""
     if not str(getattr(function, "__module__", "")).startswith("botcade."):
         raise InputError(f"{function!r} is a function of your own, which cannot be exported")

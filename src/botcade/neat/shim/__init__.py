@@ -1,1 +1,1 @@
-"""The folder that `botcade run` puts first on the path."""
+"""The folder that `install` puts first on the path."""

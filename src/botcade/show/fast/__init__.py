@@ -1,0 +1,1 @@
+"""Running someone's pygame program without its waiting, and with little of its drawing."""
