@@ -1,7 +1,6 @@
 """Play many episodes to their ends, on all workers, with results that depend on the seeds alone."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -75,8 +74,7 @@ def rollout(
     A lineup is one of the bot's brains for all seats, or a row with a brain for each seat.
     `first_episode` numbers the first seed's episode, for games whose episodes take levels in turn.
     """
-    if bot.solitary or (not game.compiled and isinstance(workers.executor, ThreadPoolExecutor)):
-        workers = ALONE
+    workers = ALONE if bot.solitary else workers.for_game(game)
     shape = 1 if lineups is None else len(lineups), len(seeds)
     wanted = 1 if workers.count == 1 else workers.count * JOBS_PER_WORKER
     fair_share = -(-shape[0] * shape[1] // wanted)

@@ -52,13 +52,13 @@ class CompiledGame(OwnGame):
         functions = {
             name: copied(function, lambda copy, was_jitted: copy)
             for name, function in self.declared.functions.items()
-            if name.partition("_")[0] in ("reset", "step", "observe", "turn", "legal", "bot")
+            if name.partition("_")[0] in rehearsal.CALLED
         }
         trial = rehearsal.Rehearsal(
             self.declared, functions, self.user_rules, lambda state: pickle.dumps(vars(state))
         )
         with np.errstate(all="ignore"):
-            trial.play(Fields(self.starting_state[0]), Random(np.zeros(1, np.uint64)), steps)
+            list(trial.play(Fields(self.starting_state[0]), Random(np.zeros(1, np.uint64)), steps))
         return trial.sizes
 
     @functools.cached_property
@@ -72,7 +72,7 @@ class CompiledGame(OwnGame):
     def user_state(self, state: Array) -> Fields:
         return Fields(state[0])
 
-    def _observer(self, function: Callable[..., Any]) -> Kernel:
+    def _observer(self, function: Callable[..., Any], size: int) -> Kernel:
         return kernels.observer(self._compilable(function), self._read, self.players)
 
     def query(self, name: str) -> Kernel | None:
@@ -84,15 +84,6 @@ class CompiledGame(OwnGame):
         takes_dice = rehearsal.takes_dice(function, self.players)
         act = kernels.actor(self._compilable(function), self._read, solo, takes_dice, whole)
         return Bot(act, self.actions.compiled()[1])
-
-    def _further_rules(self) -> list[Any]:
-        """A field counts only if it is more than floats that start at 0."""
-        start = self.starting_state
-        names = [name for name in start.dtype.names or () if not name.startswith("_")]
-        typed = [
-            (it, start[it]) for it in sorted(names) if start[it].dtype != float or start[it].any()
-        ]
-        return super()._further_rules() + typed
 
     def explain(self, error: Exception, states: Array) -> Exception:
         place = ""

@@ -15,7 +15,7 @@ _WIDEST = 2**32
 
 
 @inline
-def _between(generator: Array, low: Any, high: Any) -> Any:
+def between(generator: Array, low: Any, high: Any) -> Any:
     if high <= low:
         raise ValueError("rng was asked to choose among nothing: high must be above low")
     if high - low >= _WIDEST:
@@ -25,15 +25,15 @@ def _between(generator: Array, low: Any, high: Any) -> Any:
 
 def _option(options: Any, generator: Array) -> Any:
     if isinstance(options, int | np.integer):
-        return _between(generator, 0, options)
-    return options[_between(generator, 0, len(options))]
+        return between(generator, 0, options)
+    return options[between(generator, 0, len(options))]
 
 
 @overload(_option)
 def _option_compiled(options, generator):  # type: ignore[no-untyped-def]
     if isinstance(options, types.Integer):
-        return lambda options, generator: _between(generator, 0, options)
-    return lambda options, generator: options[_between(generator, 0, len(options))]
+        return lambda options, generator: between(generator, 0, options)
+    return lambda options, generator: options[between(generator, 0, len(options))]
 
 
 class Random(NamedTuple):
@@ -53,8 +53,8 @@ class Random(NamedTuple):
     def integers(self, low: int, high: int | None = None) -> int:
         """From `low` up to, but not including, `high`; or from 0 up to `low`."""
         if high is None:
-            return _between(self.generator, 0, low)
-        return _between(self.generator, low, high)
+            return between(self.generator, 0, low)
+        return between(self.generator, low, high)
 
     def choice(self, options: Any) -> Any:
         """One of a tuple, list or array, or a whole number below `options`."""

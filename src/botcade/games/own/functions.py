@@ -2,6 +2,7 @@
 
 import ast
 import enum
+import functools
 import inspect
 import linecache
 import site
@@ -25,6 +26,7 @@ _INSTALLED = (
     sysconfig.get_path("stdlib"),
     str(Path(__file__).parents[2]),
 )
+_EXAMPLES = str(Path(__file__).parents[2] / "examples")
 
 
 def is_users(value: Any) -> bool:
@@ -32,10 +34,28 @@ def is_users(value: Any) -> bool:
     if is_jitted(value):
         value = value.py_func
     if inspect.isfunction(value):
-        file: Any = value.__code__.co_filename
+        file = value.__code__.co_filename
     else:
-        file = getattr(value, "__file__", None) if inspect.ismodule(value) else None
-    return bool(file) and not str(file).startswith((*_INSTALLED, "<frozen"))
+        file = str(vars(value).get("__file__") or "") if inspect.ismodule(value) else ""
+    installed = file.startswith((*_INSTALLED, "<frozen")) and not file.startswith(_EXAMPLES)
+    return bool(file) and not installed
+
+
+def _is_users_class(value: Any) -> bool:
+    return inspect.isclass(value) and is_users(sys.modules.get(value.__module__))
+
+
+def users_modules(module: ModuleType) -> list[ModuleType]:
+    """A module, and those of the user's that it imports or takes names from."""
+    found = [module]
+    for each in found:
+        for value in list(vars(each).values()):
+            named = value if inspect.isfunction(value) else type(value)
+            named = value if inspect.isclass(value) else named
+            home = value if inspect.ismodule(value) else sys.modules.get(named.__module__)
+            if home is not None and home not in found and is_users(home):
+                found.append(home)
+    return found
 
 
 def _codes(code: CodeType) -> Iterator[CodeType]:
@@ -111,16 +131,36 @@ def cache_stamp(function: Any) -> str:
 
 def fingerprint(*parts: Any) -> str:
     """Changes with what the parts do, but not with comments, the machine or Python's version."""
-    return digest(_Describer(exact=False).describe(parts, []))
+    describer = _Describer(exact=False)
+    return digest(describer.describe(parts, []), *describer.members())
 
 
 class _Describer:
     def __init__(self, exact: bool) -> None:
         self._exact, self._met = exact, list[Any]()
+        self._objects: dict[int, Any] = {}  # the user's classes and their instances
+        self._mentioned: set[str] = set()
+
+    def members(self) -> Iterator[Any]:
+        """Those of the objects met that anything described mentions, which leaves out `draw`."""
+        done: set[tuple[int, str]] = set()
+        while waiting := [
+            (key, name, member)
+            for key, owner in self._objects.items()
+            for name, member in getattr(owner, "__dict__", {}).items()
+            if (key, name) not in done
+            and (name in self._mentioned or (name.startswith("__") and is_users(member)))
+        ]:
+            for key, name, member in waiting:
+                done.add((key, name))
+                member = getattr(member, "fget", None) or getattr(member, "func", member)
+                yield name, self.describe(member, [])
 
     def describe(self, value: Any, names: list[str]) -> Any:
         """Plain values whose repr leaves nothing out. `names` are those that its user mentions."""
         value = getattr(value, "py_func", value)
+        if not self._exact and callable(value) and not inspect.isclass(value):
+            value = inspect.unwrap(getattr(value, "__func__", value))
         if is_users(value):
             key = (value, names) if inspect.ismodule(value) else value
             if key in self._met:
@@ -129,6 +169,7 @@ class _Describer:
             if inspect.ismodule(value):
                 return self.describe(_among(vars(value), names), names)
             names, cells = _names(value), [cell.cell_contents for cell in value.__closure__ or ()]
+            self._mentioned.update(names)
             used = _among(value.__globals__, names), cells, value.__defaults__, value.__kwdefaults__
             return self._body(value.__code__), self.describe(used, names)
         if isinstance(value, dict):
@@ -147,7 +188,13 @@ class _Describer:
         if value is None or isinstance(value, int | complex | str | bytes | range | enum.Enum):
             return repr(value)
         if isinstance(value, set | frozenset):
-            return sorted(map(repr, value))
+            return sorted(repr(self.describe(item, names)) for item in value)
+        if not self._exact and (_is_users_class(value) or _is_users_class(type(value))):
+            kind = value if inspect.isclass(value) else type(value)
+            self._objects |= {id(it): it for it in (value, *filter(_is_users_class, kind.__mro__))}
+            return kind.__name__
+        if not self._exact and (pixels := pixels_of(value)) is not None:
+            return pixels
         name = getattr(value, "__name__", None)
         steady = inspect.ismodule(value) or inspect.isclass(value) or inspect.isroutine(value)
         if self._exact and not (steady or isinstance(value, np.ufunc) or name in vars(np)):
@@ -160,15 +207,31 @@ class _Describer:
                 (it.co_code, it.co_names, it.co_varnames, it.co_argcount, _constants(it))
                 for it in _codes(code)
             ]
-        for node in ast.walk(ast.parse("".join(linecache.getlines(code.co_filename)))):
-            if isinstance(node, ast.FunctionDef | ast.Lambda):
-                first = min([node, *getattr(node, "decorator_list", ())], key=lambda it: it.lineno)
-                if first.lineno == code.co_firstlineno:
-                    if isinstance(node, ast.FunctionDef):
-                        node.body = node.body[ast.get_docstring(node) is not None :]
-                        node.decorator_list = []
-                    return ast.unparse(node)
-        return code.co_name
+        source = "".join(linecache.getlines(code.co_filename))
+        return _function_texts(source).get(code.co_firstlineno, code.co_name)
+
+
+@functools.lru_cache(maxsize=8)
+def _function_texts(source: str) -> dict[int, str]:
+    """Each function by its first line, without its comments, docstring and decorators."""
+    texts: dict[int, str] = {}
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.FunctionDef | ast.Lambda):
+            first = min(it.lineno for it in [node, *getattr(node, "decorator_list", ())])
+            if isinstance(node, ast.FunctionDef):
+                node.body = node.body[ast.get_docstring(node) is not None :]
+                node.decorator_list = []
+            texts.setdefault(first, ast.unparse(node))
+    return texts
+
+
+def pixels_of(value: Any) -> bytes | None:
+    """What a pygame surface or mask holds; None for anything else."""
+    kind = type(value)
+    if kind.__module__.startswith("pygame") and kind.__name__ in ("Surface", "Mask"):
+        surface = value.to_surface() if kind.__name__ == "Mask" else value
+        return bytes(sys.modules["pygame"].image.tobytes(surface, "RGBA"))
+    return None
 
 
 def _constants(code: CodeType) -> list[str]:

@@ -1,7 +1,6 @@
 """What the game that a user's functions make is like, whether it is compiled or not."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -55,7 +54,7 @@ class OwnGame(Entry):
             named = constants.FEATURES if len(constants.FEATURES) == size else None
             features = named or [f"input {index}" for index in range(size)]
             bounds = dict.fromkeys(features, (-np.inf, np.inf))
-            self.observations[name] = Observation(self._observer(function), bounds)
+            self.observations[name] = Observation(self._observer(function, size), bounds)
         self.featured_bot = next(iter(self.declared.family("bot")), self.featured_bot).lower()
         self.training = Training(
             generations=constants.GENERATIONS,
@@ -68,7 +67,7 @@ class OwnGame(Entry):
         """Set the rules and the kernels, and rehearse. Returns each observing function's size."""
         raise NotImplementedError
 
-    def _observer(self, function: Callable[..., Any]) -> Kernel:
+    def _observer(self, function: Callable[..., Any], size: int) -> Kernel:
         raise NotImplementedError
 
     def _bot(self, function: Callable[..., Any]) -> Bot:
@@ -114,19 +113,6 @@ class OwnGame(Entry):
         own = {it.lower(): function for it, function in self.declared.family("bot").items()}
         return self._bot(own[name]) if name in own else super().make_bot(name)
 
-    @cached_property
-    def fingerprints(self) -> Mapping[str, str]:  # type: ignore[override]
-        moves = self.hook("reset"), self.hook("step"), self.actions.model_dump()
-        return {
-            "rules": fingerprint(*moves, *self._further_rules()),
-            "observations": fingerprint(list(self.declared.observers.values())),
-            "goal": fingerprint(self.hook("succeeded"), self.max_steps),
-        }
-
-    def _further_rules(self) -> list[Any]:
-        seats = [self.players] * (self.players > 1)
-        return [*seats, *filter(None, map(self.hook, ("turn", "legal")))]
-
     def succeeded(self, metrics: Mapping[str, Array]) -> Array | None:
         judge, shape = self.hook("succeeded"), metrics["length"].shape
         if judge is None:
@@ -151,6 +137,22 @@ class OwnGame(Entry):
 
     def view(self) -> "View | None":
         return view_of(self)
+
+
+def fingerprints_of(declared: Declared, start: Array | None) -> dict[str, str]:
+    """Take them before the game is played, which may fill its caches."""
+    own, constants = declared.functions, declared.constants
+    moves = [own.get(name) for name in ("reset", "step", "turn", "legal")]
+    fields = {} if start is None else {name: start[name] for name in constants.STATE or ()}
+    # A new field of plain floats, such as one to draw with, changes nothing by itself.
+    typed = sorted(name for name, field in fields.items() if field.dtype != float or field.any())
+    return {
+        "rules": fingerprint(
+            moves, constants.ACTIONS.model_dump(), constants.PLAYERS, [fields[it] for it in typed]
+        ),
+        "observations": fingerprint(list(declared.observers.values())),
+        "goal": fingerprint(own.get("succeeded"), constants.MAX_STEPS),
+    }
 
 
 def doing(function: str, steps: int) -> str:

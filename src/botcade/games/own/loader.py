@@ -17,7 +17,10 @@ from botcade.core.game import Game, Settings
 from botcade.games.entry import Entry, with_entry
 from botcade.games.own.compiled import CompiledGame
 from botcade.games.own.functions import fingerprint
+from botcade.games.own.game import fingerprints_of
 from botcade.games.own.names import Declared
+from botcade.games.own.objects import Program
+from botcade.games.own.plain import PlainGame
 from botcade.games.own.source import blamed_on, run_file
 from botcade.games.own.state import starting_state
 
@@ -70,10 +73,12 @@ def _from_functions(module: ModuleType, source: str, attributes: dict[str, Any])
         warnings.filterwarnings("ignore", ".*shadows an attribute")
         settings_type = create_model("Settings", __base__=Settings, **fields)
     bots = {name.lower(): _first_line(bot) for name, bot in declared.family("bot").items()}
+    start = None if constants.STATE is None else starting_state(constants.STATE, path)
     attributes |= {
         "path": path,
         "declared": declared,
         "constants": constants,
+        "fingerprints": fingerprints_of(declared, start),
         "summary": _first_line(module),
         "settings_type": settings_type,
         "bots": {**Entry.bots, **bots},
@@ -84,9 +89,8 @@ def _from_functions(module: ModuleType, source: str, attributes: dict[str, Any])
         attributes["level_suffixes"] = ("",)
         if constants.DEFAULT_LEVEL is not None:
             attributes["default_level"] = Path(path).parent / constants.DEFAULT_LEVEL
-    if constants.STATE is None:
-        raise InputError(f"{path}: STATE is missing")
-    start = starting_state(constants.STATE, path)
+    if start is None:
+        return with_entry(PlainGame, **attributes, program=Program(module, source))
     return with_entry(CompiledGame, **attributes, starting_state=start, kernels_made={})
 
 

@@ -1,7 +1,7 @@
 """Playing a user's game for a moment in plain Python, where mistakes have line numbers."""
 
 import numbers
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from botcade.core.spaces import Actions
 from botcade.games.own.names import Declared, parameters
 
+CALLED = ("reset", "step", "observe", "turn", "legal", "bot")
 STEPS = 100
 BOT_STEPS = 3  # A bot may think for long, and uncompiled.
 
@@ -28,13 +29,14 @@ class Rehearsal:
         self._metrics, self._dice = declared.constants.METRICS, np.random.default_rng(0)
         self.sizes: dict[str, int] = {}  # of what each observing function returns
 
-    def play(self, state: Any, rng: Any, steps: int = STEPS) -> None:
+    def play(self, state: Any, rng: Any, steps: int = STEPS) -> Iterator[Any]:
+        """Yields what is observed and what is earned, a step at a time."""
         self._functions["reset"](self._rules, state, rng)
         for metric in self._metrics:
             if not isinstance(getattr(state, metric, None), numbers.Real | np.bool_):
                 raise TypeError(f"the metric {metric!r} must be one number of the state")
         for step in range(steps):
-            self._observe(state)
+            yield list(self._observe(state))
             movers = self._movers(state)
             moves = [self._random_action(state, player) for player in movers]
             if any(move is None for move in moves):
@@ -42,13 +44,16 @@ class Rehearsal:
             if step < BOT_STEPS:
                 self._ask_bots(state, rng, movers[0])
             action = moves[0] if len(movers) == 1 else tuple(moves)
-            if self._is_over(self._functions["step"](self._rules, state, action, rng)):
+            result = self._functions["step"](self._rules, state, action, rng)
+            over = self._is_over(result)
+            yield np.array(result[0], float).tobytes()
+            if over:
                 return
 
     def _seat(self, player: int) -> tuple[int, ...]:
         return (player,) * (self._players > 1)
 
-    def _observe(self, state: Any) -> None:
+    def _observe(self, state: Any) -> Iterator[bytes]:
         for name, observe in self._functions.items():
             for player in range(self._players if name.partition("_")[0] == "observe" else 0):
                 obs = observe(self._rules, state, *self._seat(player))
@@ -58,6 +63,7 @@ class Rehearsal:
                     raise TypeError(
                         f"{name} must return a fixed tuple of numbers, not {_shown(obs)}{cure}"
                     )
+                yield np.array(obs, float).tobytes()
 
     def _movers(self, state: Any) -> list[int]:
         if "turn" not in self._functions:
@@ -88,7 +94,7 @@ class Rehearsal:
             if name.startswith("bot_"):
                 before, dice = self._snapshot(state), (rng,) * takes_dice(bot, self._players)
                 action = bot(self._rules, state, *dice, *self._seat(player))
-                if not _is_action(self._actions, action):
+                if not is_action(self._actions, action):
                     raise TypeError(f"{name} must return {self._actions}, not {_shown(action)}")
                 if self._snapshot(state) != before:
                     raise ValueError(
@@ -97,19 +103,20 @@ class Rehearsal:
 
     def _is_over(self, result: Any) -> bool:
         pair = isinstance(result, tuple) and len(result) == 2 and np.ndim(result[1]) == 0
-        if self._players == 1:
-            if not (pair and _are_numbers(result)):
-                several = pair and _are_numbers(result[0])
-                raise TypeError(
-                    f"step must return (reward, over), not {_shown(result)}"
-                    + several * "; for several players, set PLAYERS and give observe a `player`"
-                )
-        elif not (pair and _are_numbers(result[0]) and len(result[0]) == self._players):
-            raise TypeError(
-                f"step must return (rewards, over) with {self._players} rewards, one for each "
-                f"player, not {_shown(result)}"
-            )
+        rewards = pair and (result[:1] if self._players == 1 else result[0])
+        if not (_are_numbers(rewards) and len(rewards) == self._players):
+            raise wrong_result(result, self._players)
         return bool(result[1])
+
+
+def wrong_result(result: Any, players: int) -> TypeError:
+    """The error for what `step` returned."""
+    if players > 1:
+        wanted = f"(rewards, over) with {players} rewards, one for each player"
+        return TypeError(f"step must return {wanted}, not {_shown(result)}")
+    several = isinstance(result, tuple) and any(map(_are_numbers, result[:1]))
+    cure = "; for several players, set PLAYERS and give observe a `player`" * several
+    return TypeError(f"step must return (reward, over), not {_shown(result)}{cure}")
 
 
 def takes_dice(bot: Any, players: int) -> bool:
@@ -122,7 +129,7 @@ def _are_numbers(values: Any) -> bool:
     )
 
 
-def _is_action(actions: Actions, action: Any) -> bool:
+def is_action(actions: Actions, action: Any) -> bool:
     try:
         return len(actions.checked(action)) == 1 and not isinstance(action, str)
     except ValueError:

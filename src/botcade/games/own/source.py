@@ -15,6 +15,7 @@ from numba import NumbaError
 
 from botcade.core.cache import digest
 from botcade.core.errors import InputError
+from botcade.games.own.chance import seeded_globally
 from botcade.games.own.functions import is_users
 
 MOST_TURNS = 200_000_000  # of one `while` loop: compiled code cannot be interrupted
@@ -51,7 +52,8 @@ def run_file(source: str, path: str) -> ModuleType:
     with blamed_on(path):
         tree = _LimitLoops().visit(ast.parse(source, path))
         try:
-            exec(compile(tree, path, "exec", dont_inherit=True), vars(module))
+            with seeded_globally(0):  # A table drawn at random must be the same in every process.
+                exec(compile(tree, path, "exec", dont_inherit=True), vars(module))
         finally:
             _imported.update(it for it in set(sys.modules) - before if is_users(sys.modules[it]))
             # Behind the libraries again, so that a user's random.py does not replace theirs.
