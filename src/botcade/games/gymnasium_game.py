@@ -3,11 +3,13 @@
 import functools
 import pickle
 import random
+import uuid
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any, Self
 
+import cloudpickle
 import gymnasium
 import numpy as np
 from gymnasium import spaces
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 MAX_FEATURES = 10_000
 MAX_STEPS = 10_000  # for an environment that has no limit of its own
 PROBE_STEPS = 20
+_THIS_PROCESS = uuid.uuid4().hex
 
 
 class Keywords(Settings):
@@ -48,9 +51,20 @@ def is_registered(name: str) -> bool:
 
 @functools.cache
 def gymnasium_game(name: str) -> type[Entry]:
-    return type(
-        "GymnasiumGame", (_GymnasiumGame,), {"name": name, "made_by": (gymnasium_game, name)}
-    )
+    made_by = functools.cached_property(_recipe)
+    return type("GymnasiumGame", (_GymnasiumGame,), {"name": name, "made_by": made_by})
+
+
+def _recipe(game: Any) -> tuple[Any, ...]:
+    """The id's registration goes along, as another process may not have it, or have another."""
+    spec = gymnasium.registry.get(game.name)
+    return _registered, game.name, spec and cloudpickle.dumps(spec), _THIS_PROCESS
+
+
+def _registered(name: str, spec: bytes | None, process: str) -> type[Entry]:
+    if spec and process != _THIS_PROCESS:
+        gymnasium.registry[name] = pickle.loads(spec)
+    return gymnasium_game(name)
 
 
 def _actions(space: Any, name: str) -> Actions:
