@@ -1,0 +1,1 @@
+"""Trained bots as files that run without botcade."""
