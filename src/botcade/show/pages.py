@@ -11,6 +11,8 @@ import jinja2
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+LARGEST_SVG = 150_000  # bytes
+
 
 @dataclass(frozen=True)
 class Card:
@@ -28,9 +30,14 @@ def embedded(data: bytes, kind: str) -> str:
 
 
 def embedded_figure(figure: "Figure") -> str:
+    """As an SVG, or as a PNG if it has so many points that an SVG would be large."""
     file = io.BytesIO()
     figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
-    return embedded(file.getvalue(), "svg+xml")
+    if file.tell() <= LARGEST_SVG:
+        return embedded(file.getvalue(), "svg+xml")
+    file = io.BytesIO()
+    figure.savefig(file, format="png", dpi=120, metadata={"Software": None})
+    return embedded(file.getvalue(), "png")
 
 
 def page(title: str, summary: str, figures: Mapping[str, str], cards: Sequence[Card]) -> str:

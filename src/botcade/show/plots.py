@@ -1,6 +1,7 @@
 """Plots of how a population learned, and of a network. None needs a display or Graphviz."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,6 +15,7 @@ from botcade.show.network_layout import layout
 BLUE, ORANGE, GREEN, GREY = "#2a7fd4", "#e8743b", "#2fa36b", "#6b7280"
 MOST_LABELS = 24
 MOST_SPECIES = 60
+SMOOTHED_FROM = 60  # generations
 
 
 def new_axes(
@@ -27,8 +29,10 @@ def new_axes(
     return figure, axes
 
 
-def fitness_figure(best: Sequence[float], mean: Sequence[float], stdev: Sequence[float]) -> Figure:
-    figure, axes = new_axes("generation", "fitness")
+def fitness_figure(
+    best: Sequence[float], mean: Sequence[float], stdev: Sequence[float], label: str = "fitness"
+) -> Figure:
+    figure, axes = new_axes("generation", label)
     generations, middle = np.arange(1, len(best) + 1), np.array(mean)
     marker = "o" if len(best) < 30 else None
     axes.plot(generations, best, color=ORANGE, marker=marker, label="best")
@@ -39,6 +43,64 @@ def fitness_figure(best: Sequence[float], mean: Sequence[float], stdev: Sequence
         axes.set_yscale("log")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.legend(frameon=False)
+    return figure
+
+
+def progress_figure(
+    values: Sequence[float], label: str, levels: Mapping[str, float] | None = None
+) -> Figure:
+    """A value for each generation, with a dashed line at each of `levels`."""
+    figure, axes = new_axes("generation", label)
+    generations, window = np.arange(1, len(values) + 1), len(values) // SMOOTHED_FROM * 5
+    marker = "o" if len(values) < 30 else None
+    axes.plot(generations, values, color=BLUE, marker=marker, alpha=0.3 if window else 1)
+    if window:
+        trend = np.convolve(values, np.ones(window) / window, "valid")
+        name = f"mean of {window} generations"
+        axes.plot(generations[window // 2 :][: len(trend)], trend, color=BLUE, label=name)
+    for (name, level), colour in zip((levels or {}).items(), cycle((GREY, GREEN, ORANGE))):
+        axes.axhline(level, color=colour, linestyle="--", lw=1, label=name)
+    if window or levels:
+        axes.legend(frameon=False)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    return figure
+
+
+def _bar_axes(names: Sequence[str], label: str) -> tuple[Figure, Axes]:
+    figure, axes = new_axes(label, "", (6.4, 1.3 + 0.45 * len(names)))
+    axes.set_yticks(range(len(names)), names, parse_math=False)
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.grid(axis="y", visible=False)
+    return figure, axes
+
+
+def means_figure(means: Mapping[str, tuple[float, float, float]], label: str) -> Figure:
+    """A bar for each name's (mean, low, high). The first stands out."""
+    figure, axes = _bar_axes(list(means), label)
+    mean, low, high = np.array(list(means.values())).T
+    colours = [ORANGE] + [BLUE] * (len(mean) - 1)
+    errors = np.abs([mean - low, high - mean])
+    bars = axes.barh(range(len(mean)), mean, 0.6, xerr=errors, color=colours, capsize=3)
+    axes.bar_label(
+        bars, [f"{it:,.0f}" if abs(it) >= 100 else f"{it:.3g}" for it in mean], padding=4
+    )
+    axes.use_sticky_edges = bool((low >= 0).all())
+    axes.margins(x=0.15)
+    return figure
+
+
+def results_figure(shares: Mapping[str, Sequence[float]]) -> Figure:
+    """For each opponent, the shares of games won, drawn and lost."""
+    figure, axes = _bar_axes([f"against {name}" for name in shares], "% of games")
+    start = np.zeros(len(shares))
+    parts = zip(("won", "drawn", "lost"), (GREEN, GREY, ORANGE), strict=True)
+    for (name, colour), part in zip(parts, 100 * np.array(list(shares.values())).T, strict=True):
+        bars = axes.barh(range(len(part)), part, 0.6, left=start, color=colour, label=name)
+        texts = [f"{it:.0f}" * (it >= 4) for it in part.tolist()]
+        axes.bar_label(bars, texts, label_type="center", color="white")
+        start += part
+    axes.set_xlim(0, 100)
+    figure.legend(loc="outside upper center", ncols=3, frameon=False)
     return figure
 
 
