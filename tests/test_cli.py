@@ -119,8 +119,8 @@ def test_recordings_need_no_display(cli, tmp_path):
     for name in ("a.gif", "a.png", "a.mp4"):
         assert cli("watch", "flappy", "--network", "--record", name, "--seconds", 1).status == 0
     clip = Image.open(tmp_path / "a.gif")
-    assert (clip.size, clip.n_frames) == ((500, 800), 30)
-    assert Image.open(tmp_path / "a.png").size == (500, 800)
+    assert (clip.size, clip.n_frames) == ((800, 761), 30)
+    assert Image.open(tmp_path / "a.png").size == (840, 800)
     assert (tmp_path / "a.mp4").read_bytes()[4:8] == b"ftyp"
 
 

@@ -9,6 +9,11 @@ if TYPE_CHECKING:
     from botcade.api.checking import check as check
     from botcade.api.evaluation import Evaluation as Evaluation
     from botcade.api.evaluation import evaluate as evaluate
+    from botcade.api.exporting import Export as Export
+    from botcade.api.exporting import export as export
+    from botcade.api.packaged_examples import Example as Example
+    from botcade.api.packaged_examples import examples as examples
+    from botcade.api.packaged_examples import write_example as write_example
     from botcade.api.programs import run as run
     from botcade.api.registry import make_game as make_game
     from botcade.api.replays import Recording as Recording
@@ -49,6 +54,8 @@ _HOMES = {
     "DenseNetwork": "learn.dense",
     "Entry": "games.entry",
     "Evaluation": "api.evaluation",
+    "Example": "api.packaged_examples",
+    "Export": "api.exporting",
     "Game": "core.game",
     "Generation": "learn.trainer",
     "Interface": "core.bot",
@@ -65,6 +72,8 @@ _HOMES = {
     "InputError": "core.errors",
     "check": "api.checking",
     "evaluate": "api.evaluation",
+    "examples": "api.packaged_examples",
+    "export": "api.exporting",
     "load_bot": "api.bots",
     "load_replay": "api.replays",
     "make_game": "api.registry",
@@ -73,6 +82,7 @@ _HOMES = {
     "run": "api.programs",
     "train": "api.training",
     "watch": "api.watching",
+    "write_example": "api.packaged_examples",
 }
 __all__ = list(_HOMES)
 

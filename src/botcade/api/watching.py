@@ -1,26 +1,31 @@
 """`botcade.watch` and `botcade.play`: games in a window, or recorded."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import count as counting
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
 from botcade.api.bots import BUILT_IN, BotSpec, find_bots
+from botcade.api.recipes import stages_of
 from botcade.api.registry import GameSpec, find_game, make_game
 from botcade.api.replays import open_replay
+from botcade.api.runs import Checkpoint
 from botcade.core import rng
-from botcade.core.bot import PUPPET
+from botcade.core.bot import PUPPET, Bot
 from botcade.core.errors import InputError, whole_number
-from botcade.core.files import PathLike, check_target
+from botcade.core.files import CHECKPOINT, PathLike, check_target
+from botcade.core.matches import check_has_opponents
 from botcade.core.replay import Replay
-from botcade.core.seats import seated
-from botcade.core.types import Array
-from botcade.games.entry import Entry
+from botcade.core.seats import combined, seated
+from botcade.games.entry import SEARCH, Entry
 from botcade.learn.trainer import Trainer
 from botcade.show import recorder
-from botcade.show.playback import Playback
-from botcade.show.view import Controls
+from botcade.show.person import PersonPlaying
+from botcade.show.playback import Opponent, Playback
 from botcade.show.window import Window
 
 MAX_COUNT = 100_000
@@ -35,10 +40,35 @@ def _episodes(game: Entry, seed: int) -> Iterator[tuple[Entry, int]]:
         yield game.for_episode(index, own), own
 
 
+def _opponent(game: Entry, against: BotSpec, nodes: int | None) -> Opponent:
+    check_has_opponents(game)
+    ((name, bot),) = find_bots(game, [against], False, nodes).items()
+    return Opponent(name.removeprefix(BUILT_IN), bot)
+
+
+def _with_last_generation(game: Entry, name: str, champion: Bot) -> Bot:
+    """For a run's folder, the champion followed by the run's candidates, if it has several."""
+    source = os.path.join(name, CHECKPOINT)  # noqa: PTH118
+    if not os.path.isfile(source):  # noqa: PTH113
+        return champion
+    checkpoint, arrays = Checkpoint.load_with_arrays(source)
+    recipe = checkpoint.recipe
+    if recipe.fingerprints != game.fingerprints:
+        return champion
+    learner = Trainer(*stages_of(game, recipe, source), recipe.seed, checkpoint.progress).learner
+    learner.restore(checkpoint.learner, arrays, source)
+    if (candidates := learner.ask()).brains == 1:
+        return champion
+    together = combined(game, champion, candidates)
+    return replace(together, saved=champion.saved, diagram=champion.diagram)
+
+
 def watch(
     game: GameSpec,
     bot: BotSpec | Sequence[BotSpec] | None = None,
     *,
+    against: BotSpec | None = None,
+    nodes: int | None = None,
     count: int | None = None,
     replay: PathLike | Replay | None = None,
     overlay: bool = False,
@@ -51,41 +81,46 @@ def watch(
 ) -> None:
     """Show bots or a replay in a window, or `record` up to `seconds` of one episode to a file.
 
-    `count` is how many of each bot play. `game_options` are those of `make_game`.
+    `count` is how many of each bot play; a run's folder gives its champion and then its last
+    generation. With `against`, a bot has one seat, the next in each episode, and that bot has the
+    rest. `nodes` is the strength of `search`. `game_options` are those of `make_game`.
     """
     kind, seed = find_game(game), rng.check_seed(seed)
     looks: dict[str, Any] = {"overlay": overlay, "network": network}
+    whole = 0  # steps, if the episode's length is known
     if replay is not None:
-        if bot or count or shield or any(value is not None for value in game_options.values()):
+        others = bot, against, nodes, count, shield or None, *game_options.values()
+        if any(value is not None for value in others):
             raise InputError("a replay brings its own moves, rules and level; give it no others")
         made, tape = open_replay(kind, replay)
-        looks["max_steps"] = len(tape.actions)
+        looks["max_steps"] = whole = len(tape.actions)
         bots, episodes = {"replay": tape.bot(made)}, iter([(made, tape.seed)])
-        whole = len(tape.actions)
     else:
         if count is not None:
             count = whole_number("count", count, 1, MAX_COUNT)
             (game_options if kind.count_setting else looks)[kind.count_setting or "count"] = count
         made = make_game(kind, **game_options)
-        bots, episodes = (
-            find_bots(made, bot or BUILT_IN + made.featured_bot, shield),
-            _episodes(made, seed),
-        )
-        whole = 0
-    playbacks = (Playback(level, level.view, bots, own, **looks) for level, own in episodes)
+        found = find_bots(made, bot or BUILT_IN + made.featured_bot, shield, nodes)
+        bots = {name.removeprefix(BUILT_IN): each for name, each in found.items()}
+        if looks.get("count", 1) > 1 and not shield and made.players == 1:
+            bots = {name: _with_last_generation(made, name, each) for name, each in bots.items()}
+        if against is not None:
+            looks["opponent"] = _opponent(made, against, nodes)
+        episodes = _episodes(made, seed)
+    seats = cycle(range(1 if against is None else made.players))
+    playbacks = (
+        Playback(level, level.view, bots, own, seat=next(seats), **looks) for level, own in episodes
+    )
 
     if record is not None:
-        check_target(record, inputs=[replay, *bots, *game_options.values(), *kind.inputs])
+        check_target(record, inputs=[replay, against, *bots, *game_options.values(), *kind.inputs])
         longest = recorder.LONGEST[
             recorder.check_recording(record, 1 if seconds is None else seconds)
         ]
         playback = next(playbacks)
-        usual = (
-            min(longest, (whole + playback.view.linger + 1) / playback.view.fps)
-            if whole
-            else RECORDING_SECONDS
-        )
-        recorder.record(playback, record, seconds or usual)
+        whole = whole or made.max_steps * (made.turn is not None)
+        usual = (whole + playback.linger + 1) / playback.view.fps if whole else RECORDING_SECONDS
+        recorder.record(playback, record, seconds or min(usual, longest))
         return
     with Window(f"botcade: {made.name}") as window:
         for playback in playbacks:
@@ -97,6 +132,8 @@ def watch(
 def play(
     game: GameSpec,
     *,
+    against: BotSpec | None = None,
+    nodes: int | None = None,
     overlay: bool = False,
     save: PathLike | None = None,
     seed: int = 0,
@@ -105,46 +142,41 @@ def play(
 ) -> None:
     """Play in a window, one episode after another until it is closed.
 
+    `against` is the bot for the other seats, and `nodes` the strength of `search`. In a game that
+    players win or lose, you take the next seat in each episode.
     Each episode's replay goes to `save` or, once that exists, to the same name with a number.
     `on_episode` is given each episode's metrics and its replay's path.
     """
     made, seed = make_game(game, **game_options), rng.check_seed(seed)
+    if against is None and (made.competitive or nodes is not None):
+        against = BUILT_IN + (SEARCH if SEARCH in made.all_bots else made.featured_bot)
+    if against is not None:
+        _opponent(made, against, nodes)  # so that a mistake is reported before a window opens
+    seats = cycle(range(made.players if made.competitive else 1))
     with Window(f"botcade: {made.name}") as window:
         for level, own in _episodes(made, seed):
-            playback, moves = _play_episode(window, level, own, overlay, keep=save is not None)
-            if playback.tick:
+            level, others = level.for_play()
+            if against is None:
+                players = seated(level, [PUPPET] + [others or PUPPET] * (level.players - 1))
+                person = PersonPlaying(level, level.view, {"you": players}, own, overlay=overlay)
+            else:
+                person = PersonPlaying(
+                    level, level.view, {"you": PUPPET}, own, overlay=overlay,
+                    opponent=_opponent(level, against, nodes), seat=next(seats),
+                )  # fmt: skip
+            person.moves = None if save is None else []
+            try:
+                window.show(person)
+            except KeyboardInterrupt:
+                window.closed = True  # so that the episode so far is still saved
+            if person.has_moved:
                 path = None if save is None else _free_name(Path(save))
                 if path:
-                    Replay.of(playback.game, own, moves).save(path)
+                    Replay.of(level, own, person.moves).save(path)
                 if on_episode:
-                    metrics = playback.batches[0].metrics()
-                    on_episode({name: float(values[0]) for name, values in metrics.items()}, path)
+                    on_episode(person.metrics(), path)
             if window.closed:
                 return
-
-
-def _play_episode(
-    window: Window, game: Entry, seed: int, overlay: bool, keep: bool
-) -> tuple[Playback, list[Array]]:
-    game, others = game.for_play()
-    players = seated(game, [PUPPET] + [others or PUPPET] * (game.players - 1))
-    playback = Playback(game, game.view, {"you": players}, seed, overlay=overlay)
-    actions = playback.batches[0].episodes.actions[0]
-    moves: list[Array] = []
-
-    def step(controls: Controls) -> None:
-        playing = not playback.ended
-        if playing:
-            actions[0] = playback.view.control(controls)
-        playback.advance()
-        if playing and keep:
-            moves.append(actions.copy())
-
-    try:
-        window.show(playback, step)
-    except KeyboardInterrupt:
-        window.closed = True  # so that the episode so far is still saved
-    return playback, moves
 
 
 def _free_name(path: Path) -> Path:
@@ -170,8 +202,10 @@ def training_window(title: str) -> Iterator[Callable[[Entry, Trainer], None]]:
             # The same view goes on, so that what it plots spans the generations.
             view = last.view if last and last.game is game else game.view()
             count = candidates.brains if game.players == 1 else 1
-            last = playback = Playback(game, lambda: view, {"generation": candidates}, seed, count)
-            playback.captions["Generation"] = str(generation + 1)
+            last = playback = Playback(
+                game, lambda: view, {"generation": candidates}, seed, count,
+                captions={"Generation": str(generation + 1)},
+            )  # fmt: skip
             playback.max_steps = min(
                 trainer.progress.episode_steps, GENERATION_SECONDS * playback.view.fps
             )

@@ -13,7 +13,7 @@ from typing import Any
 
 import typer
 
-from botcade.cli import check, evaluate, listing, play, run, train, watch
+from botcade.cli import check, evaluate, examples, export, listing, play, run, train, watch
 from botcade.cli.output import announce_compiling
 from botcade.core.errors import InputError
 
@@ -33,6 +33,8 @@ app.command("eval")(evaluate.command)
 app.command("watch")(watch.command)
 app.command("play")(play.command)
 app.command("check")(check.command)
+app.command("export")(export.command)
+app.command("examples")(examples.command)
 app.command("run")(run.command)
 
 

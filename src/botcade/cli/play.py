@@ -12,6 +12,8 @@ from botcade.cli.output import metrics_line, print_json
 
 def command(
     game: options.Game,
+    against: options.Against = None,
+    nodes: options.Nodes = None,
     overlay: options.Overlay = False,
     save: Annotated[
         str | None,
@@ -33,5 +35,5 @@ def command(
 
     botcade.play(
         game, overlay=overlay, save=save, seed=seed, on_episode=on_episode,
-        rules=rules, set=changes, level=level,
+        against=against, nodes=nodes, rules=rules, set=changes, level=level,
     )  # fmt: skip

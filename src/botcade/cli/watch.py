@@ -15,12 +15,14 @@ def command(
         list[str] | None,
         Option(metavar="NAME_OR_FILE", help="A built-in or saved bot; may be repeated."),
     ] = None,
+    against: options.Against = None,
+    nodes: options.Nodes = None,
     count: Annotated[int | None, Option(metavar="N", help="How many of each bot play.")] = None,
     replay: Annotated[str | None, Option(metavar="FILE", help="Show a saved episode.")] = None,
     overlay: options.Overlay = False,
     shield: options.Shield = False,
     network: Annotated[
-        bool, Option("--network", help="Show the first bot's network, live.")
+        bool, Option("--network", help="Show the first bot's network beside the game.")
     ] = False,
     record: Annotated[
         str | None, Option(metavar="FILE", help="Write a .gif, .mp4 or .png; needs no display.")
@@ -42,6 +44,7 @@ def command(
     """
     botcade.watch(
         game, bot, count=count, replay=replay, overlay=overlay, shield=shield, network=network,
+        against=against, nodes=nodes,
         record=record, seconds=seconds, seed=seed, rules=rules, set=changes, level=level,
     )  # fmt: skip
     if record and as_json:

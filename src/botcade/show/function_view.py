@@ -1,49 +1,50 @@
-"""The view of a user's game: its own `draw` function, and the usual keys."""
+"""The view of a user's game: its own `draw` and `click` functions, and the usual keys."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pygame
 
-from botcade.core.spaces import Actions
+from botcade.core.game import Game
+from botcade.core.types import Array
+from botcade.show.keys import GUESS, keyboard
+from botcade.show.population import Draw, Painter
 from botcade.show.view import Controls, Scene, View
-
-_NUMBER_KEYS = range(pygame.K_1, pygame.K_9 + 1)
-_AXES = ((pygame.K_LEFT, pygame.K_RIGHT), (pygame.K_DOWN, pygame.K_UP))
 
 
 class FunctionView(View):
-    ghosts = False
+    """`draw(surface, state)` draws one episode, and `click(state, x, y)` gives a move or None."""
+
+    ghosts = draws_captions = False
 
     def __init__(
         self,
-        draw: Callable[[pygame.Surface, Any], None],
+        game: Game,
+        draw: Draw,
         size: tuple[int, int],
         fps: int,
-        actions: Actions,
+        keys: Mapping[str, Any] | None = None,
+        idle: str | None = GUESS,
+        click: Callable[[Array, int, int], int | None] | None = None,
+        layout: str | None = None,
     ) -> None:
-        self._draw, self.size, self.fps, self._actions = draw, size, fps, actions
-        self.linger = fps // 2
-        numbered = ", ".join(f"{index + 1} {name}" for index, name in enumerate(actions.names[:9]))
-        self.keys = "Arrow keys" if actions.kind == "continuous" else f"Hold {numbered}"
+        self._click, self.size, self.fps = click, size, fps
+        by_turns = game.turn is not None
+        self._painter = Painter(draw, size, layout or ("grid" if by_turns else None))
+        deliberate = game.legal is not None or click is not None
+        self._keyboard = keyboard(game.actions, keys, idle, by_turns, deliberate)
+        self.waits, self.takes_clicks = self._keyboard.waits, click is not None
+        self.keys = "Click a move" if self.waits and click else self._keyboard.help
+        self.linger = max(1, fps // 2)
 
     def draw(self, surface: pygame.Surface, scene: Scene) -> None:
-        surface.fill((0, 0, 0))
-        self._draw(surface, scene.states[0])
-        self.draw_captions(surface, scene, {})
+        self._painter.paint(surface, scene)
 
-    def control(self, controls: Controls) -> list[float]:
-        down, count = controls.held | controls.pressed, len(self._actions.names)
-        if self._actions.kind == "continuous":
-            pushes = [(high in down) - (low in down) for low, high in _AXES] + [0] * count
-            return [
-                (low + high + push * (high - low)) / 2
-                for (low, high), push in zip(self._actions.bounds, pushes, strict=False)
-            ]
-        pressed = [float(key in down) for key in _NUMBER_KEYS] + [0.0] * count
-        return (
-            pressed[:count]
-            if self._actions.kind == "buttons"
-            else [float(np.argmax(pressed[:count]))]
-        )
+    def choose(self, controls: Controls, state: Array, legal: Any) -> Sequence[float] | None:
+        x, y = controls.pointer
+        inside = 0 <= x < self.size[0] and 0 <= y < self.size[1]
+        if self._click and inside and pygame.BUTTON_LEFT in controls.clicks:
+            move = self._click(state, x, y)
+            if move is not None:
+                return [move]
+        return self._keyboard.action(controls, legal)

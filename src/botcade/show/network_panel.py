@@ -1,59 +1,73 @@
-"""A bot's network, drawn live over the game."""
+"""A bot's network, drawn live beside the game."""
 
 import math
+from collections import Counter
 
 import pygame
 
 from botcade.core.bot import Bot
 from botcade.core.types import Array
 from botcade.show.network_layout import layout, output_names
-from botcade.show.paint import WHITE, blend, write
+from botcade.show.paint import BACKDROP, WHITE, blend, text_width, write
 
 POSITIVE, NEGATIVE, IDLE = (90, 200, 255), (255, 130, 90), (70, 70, 90)
-MOST_LABELS = 12
+WIDTH, LEAST_HEIGHT = 340, 240
+MARGIN, LABEL_SIZE, LONGEST_LABEL = 12, 17, 16
+MOST_SPACING = 56  # between the nodes of the longest column
 
 
 class NetworkPanel:
-    def __init__(self, bot: Bot, screen: tuple[int, int]) -> None:
+    def __init__(self, bot: Bot, height: int) -> None:
         assert bot.diagram is not None and bot.saved is not None
-        width = min(screen[0] - 16, 380)
-        height = min(screen[1] // 3, 28 * len(bot.diagram.inputs) + 24)
-        self._backing = pygame.Surface((width, height), pygame.SRCALPHA)
-        self._corner = (screen[0] - width - 8, screen[1] - height - 8)
-        pygame.draw.rect(
-            self._backing, (24, 22, 38, 205), self._backing.get_rect(), border_radius=10
-        )
+        self.size = WIDTH, max(height, LEAST_HEIGHT)
+        self._backing = pygame.Surface(self.size, depth=32)
+        self._backing.fill(BACKDROP)
         places, links = layout(bot.diagram)
-        left, right = 0.3 * width, 0.84 * width
+        rows = max(Counter(x for x, _ in places.values()).values())
+        span = min(self.size[1] - 2 * MARGIN, MOST_SPACING * max(rows, 3))
+        self._radius = max(2, min(8, span // (2 * rows) - 2))
+
+        def labels(nodes: list[int], names: tuple[str, ...]) -> dict[int, str]:
+            named = zip(nodes, names, strict=False)
+            shown = {node: name[:LONGEST_LABEL] for node, name in named if node in places}
+            return shown if len(shown) * 0.7 * LABEL_SIZE <= span else {}
+
+        inputs, outputs, _ = bot.diagram
+        sides = (
+            labels(inputs, bot.saved.features),
+            labels(outputs, output_names(bot.saved.actions.names, len(outputs))),
+        )
+        left, right = (
+            2 * MARGIN + max((text_width(name, LABEL_SIZE) for name in side.values()), default=0)
+            for side in sides
+        )
+        top = (self.size[1] - span) / 2
         self._places = {
-            node: (left + x * (right - left), 6 + y * (height - 12))
+            node: (left + x * (WIDTH - left - right), top + y * span)
             for node, (x, y) in places.items()
         }
-        self._radius = max(2, min(8, height // (2 * len(places)) + 2))
-        strongest = max((abs(weight) for *_, weight in links), default=1) or 1
-        for source, target, weight in links:
-            colour = blend(
-                IDLE, POSITIVE if weight > 0 else NEGATIVE, 0.3 + 0.7 * abs(weight) / strongest
-            )
-            thickness = 1 + round(2 * abs(weight) / strongest)
-            pygame.draw.line(
-                self._backing, colour, self._places[source], self._places[target], thickness
-            )
-        outputs = bot.diagram.outputs
-        for nodes, names, side, offset in (
-            (bot.diagram.inputs, bot.saved.features, "midright", -12),
-            (outputs, output_names(bot.saved.actions.names, len(outputs)), "midleft", 12),
-        ):
-            for node, name in zip(nodes, names if len(nodes) <= MOST_LABELS else (), strict=False):
+        self._draw_links(links)
+        for side, anchor, offset in zip(sides, ("midright", "midleft"), (-12, 12), strict=True):
+            for node, name in side.items():
                 x, y = self._places[node]
-                write(self._backing, name, max(14, width // 21), WHITE, **{side: (x + offset, y)})
+                write(self._backing, name, LABEL_SIZE, WHITE, **{anchor: (x + offset, y)})
 
-    def draw(self, surface: pygame.Surface, values: Array) -> None:
+    def _draw_links(self, links: list[tuple[int, int, float]]) -> None:
+        strongest = max((abs(weight) for *_, weight in links), default=1) or 1
+        thickest = 3 if len(links) < 100 else 1
+        for source, target, weight in links:
+            strength, ends = abs(weight) / strongest, (self._places[source], self._places[target])
+            colour = blend(BACKDROP, POSITIVE if weight > 0 else NEGATIVE, 0.15 + 0.7 * strength)
+            if (thickness := round(thickest * strength)) > 1:
+                pygame.draw.line(self._backing, colour, *ends, thickness)
+            else:
+                pygame.draw.aaline(self._backing, colour, *ends)
+
+    def draw(self, surface: pygame.Surface, left: int, values: Array) -> None:
         """`values` is the memory of the player whose thinking is shown."""
-        surface.blit(self._backing, self._corner)
+        surface.blit(self._backing, (left, 0))
         for node, (x, y) in self._places.items():
             value = math.tanh(values[node]) if math.isfinite(values[node]) else 0.0
             colour = blend(IDLE, POSITIVE if value > 0 else NEGATIVE, abs(value))
-            centre = self._corner[0] + x, self._corner[1] + y
-            pygame.draw.circle(surface, WHITE, centre, self._radius + 1)
-            pygame.draw.circle(surface, colour, centre, self._radius)
+            pygame.draw.aacircle(surface, WHITE, (left + x, y), self._radius + (self._radius > 2))
+            pygame.draw.aacircle(surface, colour, (left + x, y), self._radius)

@@ -10,7 +10,7 @@ from botcade.core.jit import kernel
 from botcade.core.types import Array
 
 Colour = tuple[int, int, int]
-WHITE, SHADOW = (255, 255, 255), (44, 38, 58)
+WHITE, SHADOW, BACKDROP = (255, 255, 255), (44, 38, 58), (24, 22, 38)
 PALETTE = (
     (255, 200, 48), (120, 186, 255), (255, 130, 110), (104, 222, 170),
     (206, 146, 250), (255, 150, 196), (240, 240, 244),
@@ -73,6 +73,10 @@ def _lettering(text: str, size: int, colour: Colour) -> pygame.Surface:
             surface.blit(edge, (x, y))
     surface.blit(face, (line, line))
     return surface
+
+
+def text_width(text: str, size: int) -> int:
+    return _lettering(text, size, WHITE).width
 
 
 def write(

@@ -2,12 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pygame
 
 from botcade.core.types import Array
 from botcade.show.paint import PALETTE, Colour, write
+
+FASTER_KEYS = {pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS}
+SLOWER_KEYS = {pygame.K_MINUS, pygame.K_KP_MINUS}
+WINDOW_KEYS = FASTER_KEYS | SLOWER_KEYS | {pygame.K_ESCAPE, *map(ord, "pnoq")}
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,8 @@ class Scene:
     labels: Sequence[str] = ()  # the name that goes with each colour, when bots are compared
     captions: Mapping[str, str] = field(default_factory=dict)
     overlay: bool = False
+    ended: Array = field(default_factory=lambda: np.zeros(1, bool))  # for each episode
+    leader: int = 0  # the episode that is doing best
 
 
 @dataclass
@@ -41,14 +48,21 @@ class View:
     linger = 0  # steps that the ending stays on screen
     keys = ""  # how to play, in a line
     captures_mouse = False  # in `play`, until Esc frees it
-    ghosts = True  # whether it can draw several episodes at once; if not, bots go side by side
+    ghosts = True  # whether it can draw several bots at once; if not, they go side by side
+    draws_captions = True  # if not, they go in a strip below it
+    waits = False  # in `play`, for the person to choose each move
+    takes_clicks = True  # if not, a game that waits gets a button for each move
 
     def draw(self, surface: pygame.Surface, scene: Scene) -> None:
         raise NotImplementedError
 
     def control(self, controls: Controls) -> Sequence[float]:
-        """The action that a person's input asks of player 0."""
+        """The action that a person's input asks of their player."""
         raise NotImplementedError
+
+    def choose(self, controls: Controls, state: Array, legal: Any) -> Sequence[float] | None:
+        """`control`, for a view that needs the state or the mask of moves. None is no move yet."""
+        return self.control(controls)
 
     def react(self, controls: Controls) -> None:
         """Input that changes only what is shown, in `watch` too."""

@@ -1,14 +1,15 @@
 """The window: it paces a playback, draws it, and passes on the keys."""
 
-from collections.abc import Callable
+import textwrap
 from typing import Self
 
 import pygame
 
 from botcade.core.errors import InputError
 from botcade.show.paint import write
+from botcade.show.person import PersonPlaying
 from botcade.show.playback import Playback
-from botcade.show.view import Controls
+from botcade.show.view import FASTER_KEYS, SLOWER_KEYS, Controls
 
 FRAME_RATE = 60
 SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16, 64, 256)
@@ -16,8 +17,6 @@ HELP = "P pause   + - speed   N network   O overlay   Q quit"
 HELP_FRAMES = 4 * FRAME_RATE
 # SDL falls back on these, which show nothing, when there is no display.
 BLIND_DRIVERS = ("dummy", "offscreen", "evdev")
-_FASTER = {pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS}
-_SLOWER = {pygame.K_MINUS, pygame.K_KP_MINUS}
 
 
 class Window:
@@ -54,23 +53,22 @@ class Window:
         self.closed = True
         pygame.display.quit()
 
-    def show(self, playback: Playback, person: Callable[[Controls], None] | None = None) -> None:
-        """Run a playback until it finishes, Enter skips it, or the window is closed.
-
-        With `person`, someone is playing: it takes their input and advances the playback by a step,
-        and the game waits for the first key.
-        """
-        canvas = self._open(playback.size)
+    def show(self, playback: Playback) -> None:
+        """Run a playback until it finishes, Enter skips it, or the window is closed."""
         for name in self._flipped:
             setattr(playback, name, not getattr(playback, name))
-        owed, waiting = 0.0, person is not None
+        self._open(playback.size)
+        person = playback if isinstance(playback, PersonPlaying) else None
+        # A game that runs by the clock waits for the first key.
+        owed, unstarted = 0.0, person is not None and not person.waits
         while not playback.finished:
             controls = self._read_events(playback, playing=person is not None)
             if self.closed or (person is None and pygame.K_RETURN in controls.pressed):
                 break
-            waiting = waiting and not (controls.pressed or controls.clicks)
-            if not (self.paused or waiting):
-                owed += SPEEDS[self._speed] * playback.view.fps / FRAME_RATE
+            unstarted = unstarted and not (controls.pressed or controls.clicks)
+            if not (self.paused or unstarted):
+                pace = SPEEDS[self._speed] * playback.view.fps / FRAME_RATE
+                owed = 1.0 if person and person.awaited else owed + pace
             steps, owed = int(owed), owed % 1
             if person is None:
                 playback.view.react(controls)
@@ -79,10 +77,11 @@ class Window:
             else:
                 for _ in range(steps):
                     playback.view.react(controls)
-                    person(controls)
+                    person.step(controls)
                     self._forget_presses()
+            canvas = self._open(playback.size)
             playback.draw(canvas)
-            self._present(canvas, playback.view.keys if waiting else None)
+            self._present(canvas, playback.view.keys if unstarted else None, playback.view.size[1])
             self._clock.tick(FRAME_RATE)
         self._forget_presses()
 
@@ -91,7 +90,7 @@ class Window:
         self._open(frame.get_size())
         self._frames_shown = HELP_FRAMES  # its keys do nothing here
         pygame.event.pump()
-        self._present(frame, None)
+        self._present(frame, None, frame.height)
         self._clock.tick(fps)
 
     def _open(self, size: tuple[int, int]) -> pygame.Surface:
@@ -115,6 +114,8 @@ class Window:
 
     def _read_events(self, playback: Playback, playing: bool) -> Controls:
         controls, wants_mouse = self._controls, playing and playback.view.captures_mouse
+        if not controls.clicks:
+            self._point_at(pygame.mouse.get_pos())
         for event in pygame.event.get():
             captured = pygame.event.get_grab()
             if event.type == pygame.QUIT:
@@ -132,15 +133,19 @@ class Window:
                 _capture_mouse(True)
             elif event.type == pygame.MOUSEBUTTONDOWN:
                 controls.clicks.add(event.button)
+                self._point_at(event.pos)
             elif event.type == pygame.MOUSEMOTION and captured:
                 controls.motion = (
                     controls.motion[0] + event.rel[0],
                     controls.motion[1] + event.rel[1],
                 )
-        picture, (x, y) = self._picture_rect(), pygame.mouse.get_pos()
-        zoom = playback.size[0] / max(1, picture.width)
-        controls.pointer = int((x - picture.x) * zoom), int((y - picture.y) * zoom)
         return controls
+
+    def _point_at(self, place: tuple[int, int]) -> None:
+        assert self._canvas is not None
+        picture, (x, y) = self._picture_rect(), place
+        zoom = self._canvas.width / max(1, picture.width)
+        self._controls.pointer = int((x - picture.x) * zoom), int((y - picture.y) * zoom)
 
     def _window_key(self, key: int, playback: Playback, playing: bool) -> bool:
         """Act on a key if it is one of the window's own."""
@@ -148,8 +153,10 @@ class Window:
             self.closed = True
         elif key == pygame.K_p or (key == pygame.K_SPACE and not playing):
             self.paused = not self.paused
-        elif key in _FASTER | _SLOWER:
-            self._speed = min(max(self._speed + (1 if key in _FASTER else -1), 0), len(SPEEDS) - 1)
+        elif key in FASTER_KEYS | SLOWER_KEYS:
+            self._speed = min(
+                max(self._speed + (1 if key in FASTER_KEYS else -1), 0), len(SPEEDS) - 1
+            )
         elif key in (pygame.K_n, pygame.K_o):
             name = "network" if key == pygame.K_n else "overlay"
             setattr(playback, name, not getattr(playback, name))
@@ -158,7 +165,8 @@ class Window:
             return False
         return True
 
-    def _present(self, canvas: pygame.Surface, prompt: str | None) -> None:
+    def _present(self, canvas: pygame.Surface, prompt: str | None, height: int) -> None:
+        """`height` is the game's own, without any strip below it."""
         screen, picture = pygame.display.get_surface(), self._picture_rect()
         assert screen is not None
         if picture.size == canvas.get_size() == screen.get_size():
@@ -173,10 +181,14 @@ class Window:
             screen.blit(scale(canvas, picture.size), picture)
         self._frames_shown += 1
         if self.paused or prompt:
-            for row, line in enumerate(["Paused"] if self.paused else str(prompt).split("\n")):
+            text = "Paused" if self.paused else str(prompt)
+            letters = max(12, picture.w // 10)
+            lines = [line for part in text.split("\n") for line in textwrap.wrap(part, letters)]
+            for row, line in enumerate(lines):
                 write(screen, line, 30, center=(picture.centerx, picture.h * 0.62 + 30 * row))
         if self.paused or self._frames_shown < HELP_FRAMES:
-            write(screen, HELP, 20, midbottom=(picture.centerx, picture.bottom - 4))
+            bottom = picture.top + picture.h * height // canvas.height
+            write(screen, HELP, 20, midbottom=(picture.centerx, bottom - 4))
         if SPEEDS[self._speed] != 1:
             write(
                 screen, f"{SPEEDS[self._speed]:g}x", 28, topright=(picture.right - 8, picture.y + 8)

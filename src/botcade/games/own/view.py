@@ -1,7 +1,9 @@
 """The view of a user's game, from its `draw`."""
 
+import numbers
 from typing import TYPE_CHECKING, Any
 
+from botcade.core.errors import InputError
 from botcade.core.types import Array
 from botcade.games.own.source import blamed_on
 
@@ -19,4 +21,23 @@ def view_of(game: Any) -> "View | None":
         with blamed_on(game.path):
             own(surface, game.user_rules, game.user_state(state))
 
-    return FunctionView(draw, game.constants.SIZE, game.constants.FPS, game.actions)
+    def click(state: Array, x: int, y: int) -> int | None:
+        with blamed_on(game.path):
+            move = game.hook("click")(game.user_rules, game.user_state(state), x, y)
+        if move is not None and not isinstance(move, numbers.Real):
+            raise InputError(
+                f"{game.path}: click must return a move's index or None, not {move!r:.60}"
+            )
+        # A click beside the board often works out as a move that does not exist.
+        return int(move) if move is not None and 0 <= move < len(game.actions.names) else None
+
+    given, clickable = game.constants, game.hook("click") is not None
+    try:
+        if clickable and game.actions.kind != "choice":
+            raise InputError("click needs ACTIONS to be a list of moves")
+        return FunctionView(
+            game, draw, given.SIZE, given.FPS, given.KEYS, given.IDLE,
+            click if clickable else None, given.LAYOUT,
+        )  # fmt: skip
+    except InputError as error:
+        raise InputError(f"{game.path}: {error}") from None

@@ -1,0 +1,132 @@
+"""Many episodes in one picture, from a function that can draw only one.
+
+Each episode is drawn by itself. Wherever its picture differs from the leader's, one of the two
+shows a player and the other the scenery, and the scenery's colour is the commoner in the picture.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pygame
+
+from botcade.core.types import Array
+from botcade.show.paint import BACKDROP
+from botcade.show.view import Scene
+
+Draw = Callable[[pygame.Surface, Any], None]
+
+MOST_GHOSTS = 200
+OPACITY, DOUBTFUL_OPACITY = 0.7, 0.35
+CROWDED = 0.4  # of the picture: where more differs, the episodes have no scene in common
+SMALLEST_CELL = 60  # pixels along a grid cell's longer side
+ENDED_SHADE = (110, 110, 110)
+_RGB = 0xFFFFFF
+
+
+class _Sheet(pygame.Surface):
+    """Notes the rows in which text is written, or leaves out the text in rows already `taken`."""
+
+    def clear(self, taken: frozenset[int] = frozenset()) -> None:
+        self.set_clip(None)
+        self.fill((0, 0, 0))
+        self.text_rows, self._taken = set[int](), taken
+
+    def blit(self, source: Any, dest: Any = (0, 0), *more: Any, **named: Any) -> pygame.Rect:
+        if isinstance(dest[1], int | float) and _is_text(source):
+            self.text_rows.add(int(dest[1]))
+            if int(dest[1]) in self._taken:
+                return source.get_rect(topleft=dest[:2])
+        return super().blit(source, dest, *more, **named)
+
+
+def _is_text(source: pygame.Surface) -> bool:
+    """A font gives one colour throughout, and draws the letters in shades of alpha."""
+    if not (source.get_flags() & pygame.SRCALPHA and source.width and 0 < source.height < 200):
+        return False
+    if source.get_at((0, 0))[:3] != source.get_at(source.get_rect().center)[:3]:
+        return False
+    colours, alpha = pygame.surfarray.pixels3d(source), pygame.surfarray.pixels_alpha(source)
+    return bool((colours == colours[0, 0]).all() and np.count_nonzero(np.bincount(alpha.flat)) > 2)
+
+
+def _words(surface: pygame.Surface) -> Array:
+    """The pixels of a 32-bit surface, which cannot be drawn on while this array lives."""
+    return np.frombuffer(surface.get_buffer(), np.uint32)  # type: ignore[call-overload]
+
+
+def _colour_bins(words: Array) -> Array:
+    return (words >> 12 & 0xF00) | (words >> 8 & 0xF0) | (words >> 4 & 0xF)
+
+
+class Painter:
+    """`layout` is "overlay" or "grid". Without one, episodes are overlaid while they look alike."""
+
+    def __init__(
+        self, draw: Draw, size: tuple[int, int], layout: str | None = None, most: int = MOST_GHOSTS
+    ) -> None:
+        self._draw, self._size, self._layout, self._most = draw, size, layout, most
+        self._front, self._back = _Sheet(size, depth=32), _Sheet(size, depth=32)
+
+    def paint(self, surface: pygame.Surface, scene: Scene) -> None:
+        ended = np.broadcast_to(scene.ended, len(scene.states))
+        # An episode that has ended would leave its moving scenery standing in the picture.
+        others = np.flatnonzero(~ended | ended.all())
+        others = others[others != scene.leader][: self._most]
+        if self._layout != "grid" and len(others):
+            differing = self._overlay(surface, scene.states[scene.leader], scene.states[others])
+            if differing <= CROWDED or self._layout == "overlay":
+                return
+            if not ended.all():
+                self._layout = "grid"
+        if self._layout == "grid" and len(ended) > 1:
+            self._grid(surface, scene.states[: self._most], ended & ~ended.all())
+        else:
+            surface.fill((0, 0, 0))
+            self._draw(surface, scene.states[scene.leader])
+
+    def _overlay(self, surface: pygame.Surface, leader: Array, others: Array) -> float:
+        """Draw the others as ghosts in the leader's picture. Returns the share that differed."""
+        front, back = self._front, self._back
+        front.clear()
+        self._draw(front, leader)
+        picture, rows = _words(front) & _RGB, frozenset(front.text_rows)
+        commonness = np.bincount(_colour_bins(picture[::7]), minlength=1 << 12)
+        ghosts, rarer = picture.copy(), np.zeros(len(picture), bool)
+        commoner = np.zeros(len(picture), np.uint8)  # how many show scenery, it seems
+        for state in others:
+            back.clear(rows)
+            self._draw(back, state)
+            own = _words(back) & _RGB
+            at = np.flatnonzero(own != picture)
+            is_rarer = commonness[_colour_bins(own[at])] <= commonness[_colour_bins(picture[at])]
+            rarer[at[is_rarer]] = True
+            commoner[at[~is_rarer]] += 1
+            shown = at[is_rarer | ~rarer[at]]
+            ghosts[shown] = own[shown]
+        differing = np.flatnonzero(ghosts != picture)
+        # Where most show scenery the leader stands, and stays in front.
+        at = differing[commoner[differing] <= len(others) // 2]
+        share = np.where(rarer[at], OPACITY, DOUBTFUL_OPACITY)[:, None]
+        ours, theirs = (words[at].view(np.uint8).reshape(-1, 4) for words in (picture, ghosts))
+        _words(front)[at] = (
+            (ours * (1 - share) + theirs * share).astype(np.uint8).view(np.uint32)[:, 0]
+        )
+        surface.blit(front, (0, 0))
+        return len(differing) / len(picture)
+
+    def _grid(self, surface: pygame.Surface, states: Array, ended: Array) -> None:
+        """Draw each episode small, or as many as fit. Those that have ended are dimmed."""
+        across = max(2, min(math.isqrt(len(states) - 1) + 1, max(self._size) // SMALLEST_CELL))
+        shown = min(len(states), across * across)
+        width, height = (side // across for side in self._size)
+        top = (across - math.ceil(shown / across)) * height // 2
+        surface.fill(BACKDROP)
+        for index in range(shown):
+            self._back.clear()
+            self._draw(self._back, states[index])
+            cell = pygame.transform.smoothscale(self._back, (width - 2, height - 2))
+            if ended[index]:
+                cell.fill(ENDED_SHADE, special_flags=pygame.BLEND_RGB_MULT)
+            surface.blit(cell, (1 + index % across * width, 1 + top + index // across * height))
