@@ -156,7 +156,7 @@ def train(
         if page:
             from botcade.api.training_report import training_report
 
-            html = training_report(made, bot, run.recipe, progress.history, metrics, summary)
+            html = training_report(made, bot, run.recipe, progress.history, metrics, summary, pool)
             write_text(page, html)
     return TrainingResult(
         best, len(progress.history), progress.steps, lap.seconds, metrics, progress.solved,

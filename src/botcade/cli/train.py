@@ -72,7 +72,7 @@ def command(
         raise InputError(f"unexpected {more_demos[0]!r}; if it is a recording, put --demos first")
     recordings = [*demos, *(more_demos or ())] if demos else None
     console, shown = Console(stderr=True, quiet=as_json), 0
-    status = console.status("Starting; the first run compiles, which takes some seconds")
+    status = console.status("Starting")
 
     def on_generation(row: "Generation") -> None:
         nonlocal shown
