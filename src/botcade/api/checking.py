@@ -2,6 +2,8 @@
 
 import itertools
 import os
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
@@ -42,6 +44,7 @@ def check(
     nodes: int | None = None,
     sweep: Mapping[str, Any] | Iterable[str] | None = None,
     report: PathLike | None = None,
+    replays: PathLike | None = None,
     rules: PathLike | None = None,
     set: Changes = None,
     seed: int = 0,
@@ -53,13 +56,16 @@ def check(
     """A `Verdict` on one `level` or on the rules; a list of them for a folder, `levels` or a sweep.
 
     In a list, a level that cannot be read gets the verdict "error" and the rest are still
-    checked. `sweep` maps one or two settings to (low, high) or (low, high, points).
+    checked. `sweep` maps one or two settings to (low, high) or (low, high, points). `replays` is a
+    folder in which to save each route, and the way into each trap.
     """
     kind, changes, seed = find_game(game), merge_changes(set, settings), rng.check_seed(seed)
     if nodes is not None:
         nodes = whole_number("nodes", nodes, 1, 2**40)
     if report is not None and Path(report).suffix.lower() not in REPORT_SUFFIXES:
         raise InputError(f"{report}: a report's name must end in {' or '.join(REPORT_SUFFIXES)}")
+    if level is None and levels is None:
+        level = getattr(kind, "default_level", None)
     if levels is None and isinstance(level, list | tuple) and any(map(_is_whole_level, level)):
         level, levels = None, level
     if isinstance(levels, str | os.PathLike):
@@ -84,16 +90,32 @@ def check(
     ]
     task = _Task(kind, nodes, seed, many, in_full=on_verdict is not None or report is not None)
     jobs = [(task, source, *variant) for source in sources or [None] for variant in variants]
-    verdicts = []
+    verdicts: list[Verdict] = []
+    names: Counter[str] = Counter()
     with open_workers(workers, cluster) as pool:
         for verdict in pool.map(_judge, jobs):
             verdict.write_report = write_report
             verdicts.append(verdict)
+            if replays is not None:
+                _save_replays(verdict, Path(replays), kind.name, names)
             if on_verdict is not None:
                 on_verdict(verdict)
     if report is not None and write_report:
         write_report(verdicts, Path(report))
     return verdicts if many else verdicts[0]
+
+
+def _save_replays(verdict: Verdict, folder: Path, game: str, names: Counter[str]) -> None:
+    """As LEVEL.route.json and the like. `names` counts those that are taken."""
+    level = re.sub(r"\.\w+(?=#|$)", "", Path(verdict.level or game).name)
+    parts = [level, *(f"{key}={value}" for key, value in verdict.swept.items())]
+    name = re.sub(r"[^\w.=+-]", "-", "-".join(parts))[:150]
+    names[name.lower()] += 1
+    if names[name.lower()] > 1:
+        name += f"~{names[name.lower()]}"
+    for what, replay in {"route": verdict.replay, **verdict.replays}.items():
+        if replay is not None:
+            replay.save(folder / f"{name}.{what}.json")
 
 
 def _is_file_or_folder(level: Any) -> bool:
@@ -114,6 +136,9 @@ def _judge(task: _Task, source: Any, settings: Settings, swept: dict[str, Any]) 
         verdict.game, verdict.swept = verdict.game or game, swept
         if verdict.replay is not None:
             verdict.replay = Recording.on(verdict.game, verdict.replay)
+        verdict.replays = {
+            name: Recording.on(verdict.game, replay) for name, replay in verdict.replays.items()
+        }
         if task.in_full:
             verdict.complete()
     except InputError as error:

@@ -58,7 +58,7 @@ def level_sources(kind: type[Entry], level: Any) -> list[Any]:
     if not isinstance(level, str | os.PathLike):
         return [level]
     if not os.path.isdir(level):  # noqa: PTH112
-        return [Path(level) if os.path.exists(level) else level]  # noqa: PTH110
+        return kind.levels_in(Path(level) if os.path.exists(level) else level)  # noqa: PTH110
     files = [
         path
         for path in files_in(level)
@@ -66,10 +66,11 @@ def level_sources(kind: type[Entry], level: Any) -> list[Any]:
         and path.suffix.lower() != ".py"
         and not NOTES.fullmatch(path.stem)
     ]
-    if not files:
+    sources = [it for path in sorted(files, key=_natural_order) for it in kind.levels_in(path)]
+    if not sources:
         kinds = ", ".join(kind.level_suffixes)
         raise InputError(f"{level}: holds no level files{f' ({kinds})' if kinds else ''}")
-    return sorted(files, key=_natural_order)
+    return sources
 
 
 def files_in(folder: PathLike) -> Iterator[Path]:

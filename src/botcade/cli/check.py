@@ -26,6 +26,9 @@ def command(
     report: Annotated[
         str | None, Option(metavar="FILE", help="Write an .html page or a .png.")
     ] = None,
+    replays: Annotated[
+        str | None, Option(metavar="FOLDER", help="Save each route, and the way into each trap.")
+    ] = None,
     rules: options.Rules = None,
     changes: options.Changes = None,
     level: options.Level = None,
@@ -34,7 +37,7 @@ def command(
     cluster: options.Cluster = None,
     as_json: options.Json = False,
 ) -> None:
-    """Can it be won? Exits with 1 unless every verdict is winnable."""
+    """Can it be won? Exits with 1 unless all is winnable, with no trap or missed coin."""
 
     def on_verdict(verdict: "Verdict") -> None:
         if verdict.verdict == "error":
@@ -47,10 +50,15 @@ def command(
             print(f"{name}: {verdict.verdict}. {verdict.summary}", flush=True)
 
     found = botcade.check(
-        game, level, levels=levels or None, nodes=nodes, sweep=sweep, report=report, rules=rules,
-        set=changes, seed=seed, workers=workers, cluster=cluster, on_verdict=on_verdict,
+        game, level, levels=levels or None, nodes=nodes, sweep=sweep, report=report,
+        replays=replays, rules=rules, set=changes, seed=seed, workers=workers, cluster=cluster,
+        on_verdict=on_verdict,
     )  # fmt: skip
-    tally = Counter(verdict.verdict for verdict in (found if isinstance(found, list) else [found]))
+    verdicts = found if isinstance(found, list) else [found]
+    tally = Counter(
+        "winnable with flaws" if it.verdict == "winnable" and not it.passed else it.verdict
+        for it in verdicts
+    )
     if not as_json and tally.total() > 1:
         print(", ".join(f"{count} {verdict}" for verdict, count in tally.most_common()))
     if not as_json and report:

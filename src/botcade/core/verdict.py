@@ -21,6 +21,9 @@ class Verdict:
     reason: str = ""  # one line for people
     details: dict[str, Any] = field(default_factory=dict, repr=False)  # the game's JSON values
     replay: Replay | None = field(default=None, repr=False)
+    # Replays that show something other than the win, by a name that suits a file.
+    replays: dict[str, Replay] = field(default_factory=dict, repr=False)
+    flawed: bool = False  # it may be winnable, but something else is wrong, such as a trap
     # Gives further details and a sentence on them. They cost more than the verdict did, so it is
     # called only when one is asked for.
     later: Callable[[], tuple[dict[str, Any], str]] | None = field(default=None, repr=False)
@@ -44,6 +47,11 @@ class Verdict:
             more, self.remark = self.later()
             self.details, self.later = self.details | more, None
         return self
+
+    @property
+    def passed(self) -> bool:
+        """Whether it can be won, and nothing else is wrong with it."""
+        return self.verdict == "winnable" and not self.flawed
 
     @property
     def summary(self) -> str:

@@ -13,6 +13,8 @@ from botcade.core.errors import InputError
 from botcade.core.game import Game
 from botcade.core.verdict import Verdict
 from botcade.learn.defaults import Training
+from botcade.search.explorer import checking
+from botcade.search.explorer.space import StateSpace
 from botcade.search.tree_search import search_bot, why_unsearchable
 
 if TYPE_CHECKING:
@@ -40,6 +42,11 @@ class Entry(Game):
     featured_bot: str = "random"  # the one that `watch` shows when none is named
     episodes: int = 100  # that an evaluation plays unless the user says otherwise
     training: Training = Training()
+
+    @classmethod
+    def levels_in(cls, source: Any) -> list[Any]:
+        """What to pass to `read_level` for each level that a file holds."""
+        return [source]
 
     @classmethod
     def read_level(cls, source: Any, settings: Any) -> Any:
@@ -98,7 +105,11 @@ class Entry(Game):
 
     def check(self, nodes: int | None, seed: int) -> Verdict:
         """Can this game be won? `nodes` is the budget for searching, if the user gave one."""
-        raise InputError(f"{self.name} has nothing to check")
+        return checking.check(self.for_episode(0, seed).state_space(), nodes, seed)
+
+    def state_space(self) -> StateSpace:
+        """What the explorer should know of this game."""
+        return StateSpace(self)
 
 
 def with_entry(game: type[Game], **attributes: Any) -> type[Entry]:

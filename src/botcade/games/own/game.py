@@ -12,12 +12,14 @@ from botcade.core.game import Observation, Settings
 from botcade.core.types import Array, Kernel
 from botcade.games.entry import Entry
 from botcade.games.own import levels
+from botcade.games.own.exploring import state_space_of
 from botcade.games.own.functions import fingerprint
 from botcade.games.own.names import Constants, Declared
 from botcade.games.own.source import blamed_on
 from botcade.games.own.view import view_of
 from botcade.learn.defaults import MethodDefaults, Training
 from botcade.learn.validation import Validation
+from botcade.search.explorer.space import StateSpace
 
 if TYPE_CHECKING:
     from botcade.show.view import View
@@ -134,6 +136,9 @@ class OwnGame(Entry):
                     f"{self.path}: step has made the metric {name} NaN by step {step:,}"
                 )
         return {"length": steps} | own
+
+    def state_space(self) -> StateSpace:
+        return state_space_of(self)
 
     def view(self) -> "View | None":
         return view_of(self)
