@@ -157,7 +157,7 @@ def _own_nodes(function: ast.FunctionDef) -> list[ast.AST]:
 def _time_limits(step: ast.FunctionDef, state: str, code: list[ast.AST]) -> Iterator[ast.AST]:
     """The reads of a clock in tests such as `state.time >= 200` that can only end the episode.
 
-    A breadth-first search comes to each state with the least time on the clock, so it loses nothing.
+    A breadth-first search meets each state with the least time on the clock, so loses nothing.
     """
     written = [
         it.attr for it in code if isinstance(it, ast.Attribute) and isinstance(it.ctx, ast.Store)
