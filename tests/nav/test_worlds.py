@@ -31,7 +31,8 @@ def tag(value):
     if isinstance(value, np.ndarray):
         return 12, struct.pack(">i", len(value)) + value.astype(">u8").tobytes()
     if isinstance(value, list):
-        return 9, struct.pack(">bi", 10, len(value)) + b"".join(tag(item)[1] for item in value)
+        kind = tag(value[0])[0] if value else 0
+        return 9, struct.pack(">bi", kind, len(value)) + b"".join(tag(item)[1] for item in value)
     members = (bytes([tag(item)[0]]) + tag(name)[1] + tag(item)[1] for name, item in value.items())
     return 10, b"".join(members) + b"\0"
 
@@ -78,6 +79,23 @@ def litematic(far=0):
         "reversed": region(INDICES[3:] % 20, NAMES[:20], (far - 6, 3, 6), (-2, -4, -7)),
     }
     return nbt({"Regions": regions})
+
+
+def mcedit(**changes):
+    """3 x 2 x 2, by y, z and x: a door, an upper birch slab, lava, and red wool on a fence."""
+    blocks = bytes([64, 126, 11, 0, 0, 85, 64, 0, 0, 0, 0, 35])
+    data = bytes([5, 10, 0, 0, 0, 0, 9, 0, 0, 0, 0, 14])
+    head = {"Width": 3, "Height": 2, "Length": 2, "Materials": "Alpha"}
+    return nbt({**head, "Blocks": blocks, "Data": data, **changes})
+
+
+def structure(names=NAMES[:20], **changes):
+    blocks = [
+        {"pos": list(cell), "state": int(index) % len(names)}
+        for cell, index in np.ndenumerate(INDICES)
+    ]
+    palette = [{"Name": name} if isinstance(name, str) else name for name in names]
+    return nbt({"size": [5, 4, 7], "palette": palette, "blocks": blocks, **changes})
 
 
 def ints(*numbers):
@@ -127,6 +145,9 @@ SAMPLES = {
     "v2.schem": schem(2),
     "v3.schem": gzip.compress(schem(3)),
     "two.litematic": litematic(),
+    "old.schematic": mcedit(),
+    "new.schematic": schem(2),
+    "house.nbt": structure(),
     "scene.vox": scene(),
     "ids.npy": npy(INDICES),
 }
@@ -141,15 +162,45 @@ def read(tmp_path):
     return write_and_read
 
 
-@pytest.mark.parametrize("name", ["v2.schem", "v3.schem", "two.litematic"])
+@pytest.mark.parametrize(
+    "name", ["v2.schem", "v3.schem", "new.schematic", "two.litematic", "house.nbt"]
+)
 def test_a_schematic_puts_each_block_in_its_place(read, name):
     world = read(f"é {name.upper()}", SAMPLES[name])
-    indices = INDICES % 20 if name.endswith("litematic") else INDICES
+    indices = INDICES % 20 if name.endswith(("litematic", "nbt")) else INDICES
     expected = np.array(NAMES)[indices]
     expected[indices == 3] = "air"
     assert np.array_equal(np.array(world.names)[world.blocks], expected)
     assert np.array_equal(world.blocks == 0, indices == 3)
     assert np.array_equal(world.solid, (indices != 3) & (indices != 7))
+
+
+@pytest.mark.parametrize("name", ["old.schematic", "old.schem"])
+def test_numbered_blocks_get_todays_names(read, name):
+    world = read(name, gzip.compress(mcedit()))
+    names = np.char.replace(np.array(world.names)[world.blocks], "minecraft:", "")
+    door = "oak_door[facing=south,half={},hinge=right,open=true]"
+    assert names[:, :, 0].tolist() == [
+        [door.format("lower"), door.format("upper")],
+        ["birch_slab[type=top]", "air"],
+        ["lava", "air"],
+    ]
+    assert names[2, :, 1].tolist() == ["oak_fence", "red_wool"]
+
+
+def test_a_structure_from_before_the_flattening_gets_todays_names(read):
+    old = ["snow", "flowing_lava", {"Name": "wooden_slab", "Properties": {"half": "top"}}]
+    world = read("old.nbt", structure(old, DataVersion=1343))
+    assert world.names == ("air", "snow_block", "lava", "wooden_slab[type=top]")
+
+
+def test_a_structure_takes_its_first_palette_and_its_jigsaw_blocks_final_state(read):
+    jigsaw = {"pos": [1, 0, 0], "state": 0, "nbt": {"final_state": "minecraft:oak_stairs"}}
+    blocks = [{"pos": [0, 0, 0], "state": 0}, jigsaw]
+    palettes = [[{"Name": "oak_log"}], [{"Name": "birch_log"}]]
+    world = read("ship.nbt", nbt({"size": [3, 1, 1], "palettes": palettes, "blocks": blocks}))
+    names = [world.names[kind] for kind in world.blocks.flat]
+    assert names == ["oak_log", "minecraft:oak_stairs", "air"]
 
 
 def test_a_vox_model_is_turned_upright_without_mirroring(read):
@@ -205,7 +256,14 @@ def test_a_damaged_file_gives_a_world_or_our_own_error(read, name):
         ("array.schem", b"\x0a\0\0\x07\0\0" + struct.pack(">i", 200 << 20), "cut short"),
         ("list.schem", b"\x0a\0\0\x09\0\0\0\x7f\xff\xff\xff", "limit"),
         ("deep.schem", b"\x0a\0\0" * 5000, "deep"),
-        ("old.schem", nbt({"Materials": "Alpha"}), "MCEdit"),
+        ("pocket.schematic", mcedit(Materials="Pocket"), "WorldEdit"),
+        ("modded.schematic", mcedit(AddBlocks=b"\0\1\0\0\0\0"), "mods.*WorldEdit"),
+        ("short.schematic", mcedit(Data=b"\0"), "does not match"),
+        ("huge.nbt", structure(size=[9000, 9000, 9000]), "limit"),
+        ("small.nbt", structure(size=[1, 1, 1]), "does not match"),
+        ("level.nbt", nbt({"Data": {}}), "structure block"),
+        ("r.0.0.mca", b"", "WorldEdit"),
+        ("house.mcstructure", b"", "Bedrock"),
         ("apart.litematic", litematic(far=10**9), "limit"),
         ("apart.vox", scene(shift="20000 20000 0"), "limit"),
         ("loop.vox", scene(last=1), "loop"),

@@ -5,6 +5,7 @@ from botcade.nav.grid import Grid
 from botcade.nav.space import Path
 from botcade.nav.terrain import Terrain
 from botcade.nav.worlds.reading import read_world
+from botcade.nav.worlds.terrain import WorldTerrain
 from botcade.nav.worlds.world import World
 
-__all__ = ["Field", "Grid", "Path", "Terrain", "World", "read_world"]
+__all__ = ["Field", "Grid", "Path", "Terrain", "World", "WorldTerrain", "read_world"]

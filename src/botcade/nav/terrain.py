@@ -1,14 +1,16 @@
 """Paths in a voxel world, for a body that walks, steps, drops, jumps, climbs and swims."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from botcade.core.errors import InputError, whole_number
 from botcade.core.types import Array
-from botcade.nav import checks, moves
+from botcade.nav import checks, linking, moves
 from botcade.nav.graph import LINK, MAX_SIDE, NOWHERE, SPAN, Graph
-from botcade.nav.moves import LADDER, SOLID, WATER, Body, Site
+from botcade.nav.linking import Influence, Site
+from botcade.nav.moves import LADDER, SOLID, WATER, Body
 from botcade.nav.space import Space
 
 MAX_BODY = 64  # blocks: for its height, width, step and gap
@@ -16,6 +18,19 @@ MAX_NODES = 1 << 24
 _KINDS = {"solid": SOLID, "ladders": LADDER, "water": WATER}
 # One block's edit takes about as long as building this many nodes from nothing.
 _NODES_AN_EDIT = 50
+
+# The bits of a block to clear, and for each edited block those to set.
+Change = tuple[int, Sequence[int]]
+
+
+def checked_body(tall: int, height: Any, width: Any, step: Any, drop: Any, gap: Any) -> Body:
+    return Body(
+        height=whole_number("height", height, 1, MAX_BODY),
+        width=whole_number("width", width, 1, MAX_BODY),
+        step=whole_number("step", step, 0, MAX_BODY),
+        drop=tall if drop is None else min(whole_number("drop", drop, 0, MAX_SIDE), tall),
+        gap=whole_number("gap", gap, 0, MAX_BODY),
+    )
 
 
 class Terrain(Space):
@@ -28,6 +43,10 @@ class Terrain(Space):
     mask `avoid` cost a thousand times more. `landmarks` trade memory and set-up for speed.
     The terrain keeps its own copy of the arrays.
     """
+
+    _rules = moves.weight_of, moves.link_from
+    _landing = staticmethod(moves.landing)
+    _replaced = _KINDS  # the bits that each kind of edit clears
 
     def __init__(
         self,
@@ -47,19 +66,21 @@ class Terrain(Space):
         blocks = checks.layout("solid", solid, "[x, y, z]").astype(np.uint8, order="C")
         self.shape = across, tall, along = blocks.shape
         super().__init__((across, tall + 1, along), landmarks, diagonals=True)
-        self.body = Body(
-            height=whole_number("height", height, 1, MAX_BODY),
-            width=whole_number("width", width, 1, MAX_BODY),
-            step=whole_number("step", step, 0, MAX_BODY),
-            drop=tall if drop is None else min(whole_number("drop", drop, 0, MAX_SIDE), tall),
-            gap=whole_number("gap", gap, 0, MAX_BODY),
-        )
+        self.body = body = checked_body(tall, height, width, step, drop, gap)
+        self._longest = 2 + max(body.step, body.drop, body.gap)
+        influence = Influence(body.height - 1, 1, body.height + body.step, max(body.drop, 1) + 1)
+        self._populate(blocks, body, influence, ladders, water, costs, avoid)
+
+    def _populate(
+        self, blocks: Array, body: Any, influence: Influence,
+        ladders: Any, water: Any, costs: Any, avoid: Any,
+    ) -> None:  # fmt: skip
         for name, mask in (("ladders", ladders), ("water", water)):
             if mask is not None:
                 blocks[checks.as_mask(name, checks.shaped(name, mask, self.shape))] |= _KINDS[name]
         plain = costs is None and avoid is None
         weights = np.empty((0, 0, 0)) if plain else checks.weights(costs, avoid, self.shape)
-        self._site = Site(blocks, weights, self.body, np.zeros(3, np.int64))
+        self._site = Site(blocks, weights, body, influence, np.zeros(3, np.int64))
         self._build()
 
     def edit(
@@ -73,15 +94,17 @@ class Terrain(Space):
     ) -> None:
         """Change one block or several. Give one value for all, or one for each."""
         points, _ = checks.cells("block", cells, self.shape)
-        count = len(points)
-        changes = [
-            (
-                _KINDS[name],
-                [given] * count if type(given) is bool else self._each(name, given, count),
-            )
+        self._change(points, self._changes(len(points), solid, ladders, water), costs)
+
+    def _changes(self, count: int, solid: Any, ladders: Any, water: Any) -> list[Change]:
+        return [
+            (self._replaced[name], self._each(name, given, count))
             for name, given in (("solid", solid), ("ladders", ladders), ("water", water))
             if given is not None
         ]
+
+    def _change(self, points: Array, changes: list[Change], costs: Any) -> None:
+        count, relink = len(points), linking.relinker(*self._rules)
         if costs is not None:
             costs = checks.weights(costs, None, (count,))
         elif not changes:
@@ -94,14 +117,14 @@ class Terrain(Space):
             changed = self._spare_workspace().listed
             for at, (x, y, z) in enumerate(points.tolist()):
                 bits = site.blocks.item(x, y, z)
-                for bit, wanted in changes:
-                    bits = bits | bit if wanted[at] else bits & ~bit
+                for replaced, wanted in changes:
+                    bits = bits & ~replaced | wanted[at]
                 site.blocks[x, y, z] = bits
                 if costs is not None:
                     site.costs[x, y, z] = costs[at]
                 if not rebuild:
-                    listed, least = moves.relink_around(site, graph, table, x, y, z, changed)
-                    rebuild = site.ledger[moves.OVERFLOWED]
+                    listed, least = relink(site, graph, table, x, y, z, changed)
+                    rebuild = site.ledger[linking.OVERFLOWED]
                     if not rebuild:
                         self._relinked(changed[:listed], least)
             if rebuild:
@@ -114,12 +137,22 @@ class Terrain(Space):
             raise InputError("ground takes one cell")
         x, y, z = points[0].tolist()
         with self.reading():
-            level = moves.landing(self._site, self.atlas.graph, x, y, z)
+            level = self._landing(self._site, self.atlas.graph, x, y, z)
         return None if level == NOWHERE else (x, level, z)
 
     @staticmethod
-    def _each(name: str, given: Any, count: int) -> list[bool]:
-        return checks.as_mask(name, checks.shaped(name, given, (count,))).tolist()
+    def _each(name: str, given: Any, count: int) -> list[int]:
+        if type(given) is bool:
+            return [given * _KINDS[name]] * count
+        return (checks.as_mask(name, checks.shaped(name, given, (count,))) * _KINDS[name]).tolist()
+
+    @staticmethod
+    def _held(blocks: Array) -> Array:
+        held = np.zeros((blocks.shape[0], blocks.shape[1] + 1, blocks.shape[2]), np.bool_)
+        held[:, 1:] = blocks & (SOLID | LADDER)
+        held[:, :-1] |= blocks > SOLID
+        held[:, :-1] &= (blocks & SOLID) == 0
+        return held
 
     def _candidates(self) -> Array:
         """Cells that something holds up, in the order of their columns."""
@@ -129,10 +162,7 @@ class Terrain(Space):
             for _ in range(width - 1):
                 wide = wide[1:] | wide[:-1]
             blocks = wide.swapaxes(0, axis)
-        held = np.zeros((blocks.shape[0], blocks.shape[1] + 1, blocks.shape[2]), np.bool_)
-        held[:, 1:] = blocks & (SOLID | LADDER)
-        held[:, :-1] |= blocks > SOLID
-        held[:, :-1] &= (blocks & SOLID) == 0
+        held = self._held(blocks)
         if (count := np.count_nonzero(held)) > MAX_NODES:
             raise InputError(
                 f"solid: has {count:,} places to stand, past the limit of {MAX_NODES:,}"
@@ -141,18 +171,18 @@ class Terrain(Space):
         return np.stack([x, y, z], 1)[np.argsort(x * held.shape[2] + z, kind="stable")]
 
     def _build(self) -> None:
-        site, body, candidates = self._site, self.body, self._candidates()
+        site, candidates = self._site, self._candidates()
         nodes = len(candidates) + len(candidates) // 8 + 256
-        room = 8 + 2 * bool(site.blocks.max() > SOLID)
+        room = 8 + 2 * bool(np.bitwise_or.reduce(site.blocks, None) & (LADDER | WATER))
         spare_links = nodes + 4096
         while True:
             graph = self._empty_graph(nodes, room, spare_links)
             site.ledger[:] = 0, 2 * nodes * room, False
-            moves.link_all(site, graph, candidates)
-            if not site.ledger[moves.OVERFLOWED]:
+            linking.linker(*self._rules)(site, graph, candidates)
+            if not site.ledger[linking.OVERFLOWED]:
                 break
             spare_links *= 4
-        self._adopt(graph, 2 + max(body.step, body.drop, body.gap), ways=2)
+        self._adopt(graph, self._longest, ways=2)
 
     def _empty_graph(self, nodes: int, room: int, spare_links: int) -> Graph:
         spans = np.zeros((2, nodes), SPAN)
@@ -160,7 +190,7 @@ class Terrain(Space):
         stacked = np.arange(1, nodes + 1, dtype=np.int32)
         stacked[-1] = NOWHERE
         return Graph(
-            cells=np.full((nodes, 3), moves.UNUSED, np.int16),
+            cells=np.full((nodes, 3), linking.UNUSED, np.int16),
             columns=np.full(self.shape[::2], NOWHERE, np.int32),
             stacked=stacked,
             leaving=spans[0],
@@ -170,7 +200,7 @@ class Terrain(Space):
         )
 
     def _in_use(self) -> Array:
-        return self.atlas.graph.cells[:, 1] != moves.UNUSED
+        return self.atlas.graph.cells[:, 1] != linking.UNUSED
 
     def _why_not_standing(self, x: int, y: int, z: int) -> str:
         site, width = self._site, self.body.width

@@ -8,20 +8,34 @@ import numpy as np
 from botcade.core.errors import InputError
 from botcade.core.files import MEGABYTE, PathLike, read_bytes
 from botcade.nav.checks import check_size
-from botcade.nav.worlds.schematics import read_litematic, read_schem
+from botcade.nav.worlds.schematics import read_litematic, read_schem, read_structure
 from botcade.nav.worlds.vox import read_vox
 from botcade.nav.worlds.world import MAX_KINDS, Damaged, World
 
 MAX_FILE = 256 * MEGABYTE
-_READERS = {".vox": read_vox, ".schem": read_schem, ".litematic": read_litematic}
+_READERS = {
+    ".vox": read_vox,
+    ".schem": read_schem,
+    ".schematic": read_schem,
+    ".litematic": read_litematic,
+    ".nbt": read_structure,
+}
 SUFFIXES = (*_READERS, ".npy")
+_CURES = dict.fromkeys(
+    (".mca", ".mcr", ".dat"),
+    "this is part of a whole saved world; copy your build with WorldEdit and save it as a .schem",
+) | dict.fromkeys(
+    (".mcstructure", ".mcworld"),
+    "this is from the Bedrock edition; convert it to a Java .schem, as the Amulet editor can",
+)
 
 
 def read_world(path: PathLike) -> World:
-    """The world in a .vox, .schem, .litematic or .npy file."""
+    """The world in a .vox, .schem, .schematic, .litematic, .nbt or .npy file."""
     suffix = Path(path).suffix.lower()
     if suffix not in SUFFIXES:
-        raise InputError(f"{path}: a world file's name must end in {', '.join(SUFFIXES)}")
+        cure = _CURES.get(suffix, f"a world file's name must end in {', '.join(SUFFIXES)}")
+        raise InputError(f"{path}: {cure}")
     try:
         if suffix == ".npy":
             return _read_npy(path)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from botcade.core.types import Array
-from botcade.nav.terrain import Terrain
 from botcade.nav.worlds import materials
+from botcade.nav.worlds.terrain import WorldTerrain
 
 MAX_KINDS = 1 << 16
 
@@ -28,7 +28,7 @@ class World:
 
     @cached_property
     def solid(self) -> Array:
-        """The blocks that stop a body. Torches, plants, water, open doors and the like do not."""
+        """The blocks that stop a body, as whole cubes: not plants, water or open doors."""
         return self._where(materials.is_solid)
 
     @cached_property
@@ -41,14 +41,12 @@ class World:
 
     @cached_property
     def hazards(self) -> Array:
-        """Lava, fire and other blocks that hurt a body inside them."""
+        """Lava, fire, magma and other blocks that hurt a body in them or on them."""
         return self._where(materials.is_hazard)
 
-    def terrain(self, **options: Any) -> Terrain:
-        """A `Terrain` that climbs this world's ladders, swims its water and avoids its hazards."""
-        masks = {"ladders": self.ladders, "water": self.water, "avoid": self.hazards}
-        found: dict[str, Any] = {name: mask for name, mask in masks.items() if mask.any()}
-        return Terrain(self.solid, **found | options)
+    def terrain(self, **options: Any) -> WorldTerrain:
+        """A terrain of these blocks in their real shapes. The options are `WorldTerrain`'s."""
+        return WorldTerrain(self.blocks, self.names, **options)
 
 
 class Palette:
