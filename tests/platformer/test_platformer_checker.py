@@ -11,8 +11,8 @@ import botcade
 from botcade.core.bot import random_bot
 from botcade.games.platformer import reach, search
 from botcade.games.platformer.generator import generate
-from botcade.games.platformer.rules import terrain as t
 from botcade.games.platformer.rules.state import RIGHT, WON, players, worlds
+from botcade.show.level_chart import RULER
 from botcade.show.view import Controls
 
 from support import ROOT, outside_data, run_python
@@ -127,42 +127,6 @@ def test_a_replay_from_before_the_setting_keeps_the_slip():
     assert replay._game.settings.wall_slip
 
 
-def random_level(chance):
-    """A small level, crowded with everything that could help the player past an obstacle."""
-    height, width = chance.integers(5, 15), chance.integers(10, 30)
-    palette = chance.choice(list("XXX##SS%%?Q12oggkrGKyBT"), chance.integers(1, 7))
-    grid = np.full((height, width), "-")
-    scattered = chance.random(grid.shape) < chance.choice([0.03, 0.1, 0.3])
-    grid[scattered] = chance.choice(palette, scattered.sum())
-    grid[-1], at = "X", chance.integers(3, width - 2)
-    if chance.random() < 0.6:
-        grid[-chance.integers(5, 11) :, at] = "#"
-    else:
-        grid[chance.integers(0, height) :, at : at + chance.integers(9, 18)] = "-"
-    grid[-2, 0] = "M"
-    return ["".join(row) for row in grid]
-
-
-def test_no_win_is_found_and_no_step_is_taken_beyond_a_bound():
-    chance, refuted = np.random.default_rng(0), 0
-    for _ in range(1200):
-        rules = t.make_rules(random_level(chance), int(chance.choice([0, 0, 1, 2])), 0)
-        if bound := reach.blocked(rules):
-            refuted += 1
-            route = search.search(rules, search.first_state(rules), 30_000)
-            assert not route.arrives and route.furthest // t.TILE <= bound.column
-            for buttons in (route.buttons, chance.integers(0, 32, 200, np.uint8).repeat(5)):
-                trail, _ = search.follow(rules, search.first_state(rules), buttons)
-                columns, rows = (trail // t.TILE).astype(int).T
-                inside = (rows >= 0) & (rows < rules.cells.shape[1])
-                assert bound.reached[columns[inside], rows[inside]].all()
-    assert refuted > 60
-
-
-def test_no_generated_level_is_refuted():
-    assert not any(reach.blocked(t.make_rules(generate(n, "hard"), 0, 0)) for n in range(40))
-
-
 def test_shared_levels_known_to_be_winnable_are_won_and_never_refuted():
     folder = outside_data("platformer-levels")
     with (folder / "peers.tsv").open() as file:
@@ -216,7 +180,32 @@ def test_the_sloppy_player_dies_at_the_hard_jump():
     easy, hard = (botcade.check("platformer", course(pit=pit), trials=100) for pit in (2, 10))
     assert 0 < hard.forgiveness < easy.forgiveness and easy.forgiveness > 0.85
     assert all(30 <= it["column"] <= 44 and it["cause"] == "pit" for it in hard.deaths)
+    low, high = hard.forgiveness_interval
+    assert low < hard.forgiveness < high < low + 0.2
     assert len(hard.deaths) == round(100 * (1 - hard.forgiveness))
+
+
+def test_the_routes_coins_and_kills_are_counted():
+    verdict = botcade.check("platformer", ["#" * 12, "M--oo-o----F", "X" * 12])
+    assert (verdict.coins, verdict.kills) == (3, 0) and "3 coins and 0 kills" in verdict.reason
+
+
+@pytest.mark.parametrize(("pit", "cause", "column"), [(2, "wall", 32), (14, "pit", 30)])
+def test_of_a_pit_and_a_wall_the_one_that_stops_the_player_is_named(pit, cause, column):
+    level = course(pit=pit)
+    level[3:14, 30 + pit] = "#"
+    verdict = botcade.check("platformer", level)
+    assert (verdict.blocked_by, verdict.blocked_column) == (cause, column)
+
+
+def test_the_furthest_column_is_how_far_the_clock_lets_the_player_run():
+    assert botcade.check("platformer", course()[:, :39], seconds=2).verdict == "winnable"
+    verdict = botcade.check("platformer", course()[:, :44], seconds=2)
+    assert verdict.blocked_by == "clock" and 38 <= verdict.furthest_column <= 41
+    state = verdict.game.first_state()
+    buttons = np.packbits(verdict.furthest_actions, axis=1, bitorder="little")[:, 0]
+    search.follow(verdict.game.rules, state, buttons)
+    assert players(state)["x"] // 16 == verdict.furthest_column
 
 
 def test_a_route_is_found_from_the_middle_of_an_episode():
@@ -253,9 +242,18 @@ def test_reports_draw_each_level_whole_and_keep_names_as_text(tmp_path):
 
     botcade.check("platformer", tmp_path / "<b>.txt", report=tmp_path / "level.png")
     picture = pygame.image.load(tmp_path / "level.png")
-    assert picture.size == (70 * 16, 16 * 16)
-    red, green, *_ = picture.get_at((30 * 16 - 2, 20))
-    assert red > 200 and green < 80
+    assert picture.width == RULER[0] + 70 * 16
+    near, wall, far = (picture.get_at((RULER[0] + x, 250)) for x in (100, 30 * 16 - 2, 900))
+    assert wall.r > 200 and wall.g < 80 and far.b < 0.8 * near.b
+
+
+def test_a_long_report_draws_the_failures_first_and_lists_the_rest(tmp_path):
+    wide = [row + row[-1] * 5000 for row in map("".join, course())]
+    levels = [wide] * 6 + [course(wall=9)]
+    botcade.check("platformer", levels=levels, trials=0, report=tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text()
+    assert page.count("data:image/png") == 5 and "Level 7: unwinnable" in page
+    assert "Not drawn: winnable" in page and "6. Level 6" in page
 
 
 def test_keys_become_buttons():

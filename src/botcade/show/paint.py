@@ -56,14 +56,14 @@ def gradient(size: tuple[int, int], top: Colour, bottom: Colour) -> pygame.Surfa
 
 
 @functools.cache
-def _font(size: int) -> pygame.font.Font:
+def font(size: int) -> pygame.font.Font:
     pygame.font.init()
     return pygame.font.Font(None, size)
 
 
 @functools.lru_cache(maxsize=512)
 def _lettering(text: str, size: int, colour: Colour) -> pygame.Surface:
-    face, edge = (_font(size).render(text, True, ink) for ink in (colour, SHADOW))
+    face, edge = (font(size).render(text, True, ink) for ink in (colour, SHADOW))
     line = max(1, size // 22)
     surface = pygame.Surface(
         (face.get_width() + 2 * line, face.get_height() + 2 * line), pygame.SRCALPHA

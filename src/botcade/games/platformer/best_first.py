@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from botcade.core.jit import inline, kernel
-from botcade.core.types import Array
+from botcade.core.types import Array, Record
 from botcade.games.platformer.rules import terrain as t
 from botcade.games.platformer.rules.moves import DRAG, RUN_PUSH, TOP_SPEED
 from botcade.games.platformer.rules.state import (
@@ -33,13 +33,21 @@ from botcade.games.platformer.rules.state import (
 )
 from botcade.games.platformer.rules.tick import CANNON_PERIOD, tick
 
-# Each is tried without a jump, with one, and with one at the very edge of a ledge.
 MOVES = (RIGHT | SPEED, LEFT | SPEED, 0, DOWN)  # only a big player can duck
+NO_JUMP, AT_ONCE, AT_LEDGE = range(3)
 COAST = float(DRAG / (1 - DRAG))  # pixels that each unit of speed is worth
 SPRINT = 0.96 * COAST * float(RUN_PUSH)  # nearly the most that vx can be after a tick's drag
 NEAR = 80  # pixels within which an enemy makes two states differ
 MOST_WORDS = 12 << 20  # of stored states in one attempt
 NODE = np.dtype([(name, "i4") for name in ("parent", "stored", "ticks", "toll", "buttons")])
+# How a search stands. Its nodes are numbered from the start's, 0.
+PROGRESS = np.dtype([
+    ("tried", "i8"), ("kept", "i8"),  # nodes
+    ("waiting", "i8"),  # in the heap
+    ("free", "i8"),  # the first unused word of the stored states
+    ("best", "i8"), ("best_x", "f4"),  # the node that arrives, or is furthest on firm ground
+    ("furthest", "f4"), ("arrives", "?"),
+], align=True)  # fmt: skip
 LONGEST_HOLD = 6  # ticks, as a node packs their buttons into one number
 _MIX = np.int64(-0x61C8864680B583EB)
 
@@ -68,6 +76,7 @@ class Space(NamedTuple):
     visits: Array  # hash of a tile in the high bits, its count in the low
     state: Array
     route: Array
+    progress: Array  # one PROGRESS record
 
 
 def make_space(rules: t.Rules, state: Array, nodes: int) -> Space:
@@ -76,7 +85,7 @@ def make_space(rules: t.Rules, state: Array, nodes: int) -> Space:
     return Space(
         np.empty(nodes, NODE), np.empty(nodes, np.int64), np.empty(words, np.uint64),
         np.zeros(slots, np.int64), np.zeros(slots, np.int64), np.zeros_like(state),
-        np.empty(LONGEST_HOLD * nodes, np.uint8),
+        np.empty(LONGEST_HOLD * nodes, np.uint8), np.zeros(1, PROGRESS),
     )  # fmt: skip
 
 
@@ -230,80 +239,128 @@ def _hold(
     return pressed, toll, last_chance
 
 
+@inline
+def _buttons(node: Record, turn: int) -> int:
+    return node["buttons"] >> 5 * turn & 31
+
+
+@inline
+def _is_hopeless(rules: t.Rules, state: Array) -> bool:
+    world, to_go = world_of(state), t.TILE * rules.exit_column - body_at(state, 0)["x"]
+    late = to_go > (world["milliseconds"] / t.TICK_MS + 2) * TOP_SPEED
+    if world["status"] != RUNNING or (rules.milliseconds and late):
+        return True
+    return _is_doomed(rules, state)
+
+
+@inline
+def _count_visit(visits: Array, place: int) -> int:
+    """Returns the number of visits before this one."""
+    slot = place & (len(visits) - 1)
+    earlier = min(visits[slot] & 0xFFFF, 0xFFFE) if visits[slot] >> 16 == place >> 16 else 0
+    visits[slot] = (place >> 16 << 16) + earlier + 1
+    return earlier
+
+
+@inline
+def _consider(
+    rules: t.Rules, space: Space, style: Style, goal: float, salt: int,
+    parent: int, buttons: int, toll: int,
+) -> None:  # fmt: skip
+    """Keep `space.state`, which `buttons` made of `parent`'s, unless it is hopeless or not new."""
+    nodes, state, progress = space.nodes, space.state, space.progress[0]
+    world, player = world_of(state), body_at(state, 0)
+    progress["tried"] += 1
+    if world["diverged"]:  # A route must play the same with and without `wall_slip`.
+        return
+    x, safe = player["x"], world["status"] == RUNNING and player["on_ground"]
+    arrives = world["status"] == WON or (safe and x >= goal)
+    progress["furthest"], progress["arrives"] = max(progress["furthest"], x), arrives
+    if not arrives and _is_hopeless(rules, state):
+        return
+    place, key = _keys(rules, state, style, salt)
+    slot = key & (len(space.visited) - 1)
+    if not arrives and space.visited[slot] == key:
+        return
+    space.visited[slot] = key
+
+    number = progress["kept"]
+    node = nodes[number]
+    node["parent"], node["buttons"] = parent, buttons
+    node["ticks"], node["toll"] = nodes[parent]["ticks"] + style.hold, nodes[parent]["toll"] + toll
+    if arrives or (safe and x > progress["best_x"]):
+        progress["best"], progress["best_x"] = number, x
+    cost = t.TILE * rules.exit_column - x - COAST * player["vx"] + style.climb * player["y"]
+    cost += style.crowding * _count_visit(space.visits, place) + style.haste * node["ticks"]
+    _push(space.heap, progress["waiting"], int(4 * (cost + node["toll"])) << 32 | number)
+    progress["waiting"] += 1
+    progress["kept"] += 1
+
+
+@inline
+def _take_cheapest(rules: t.Rules, space: Space, style: Style) -> int:
+    """The next node to expand. Most never are, so its state is made again and stored only now."""
+    nodes, progress = space.nodes, space.progress[0]
+    progress["waiting"] -= 1
+    number = _pop(space.heap, progress["waiting"]) & 0xFFFFFFFF
+    if number:
+        node = nodes[number]
+        _restore(rules, space.state, space.stored, nodes[node["parent"]]["stored"])
+        for turn in range(style.hold):
+            tick(rules, space.state, _buttons(node, turn))
+        node["stored"] = progress["free"]
+        progress["free"] = _store(rules, space.state, space.stored, progress["free"])
+    return number
+
+
+@inline
+def _expand(rules: t.Rules, space: Space, style: Style, goal: float, salt: int, node: int) -> None:
+    """Try each move with no jump; with one, if it can; and with one as it leaves a ledge."""
+    state, progress, at = space.state, space.progress[0], space.nodes[node]["stored"]
+    for move in range(len(MOVES) - (world_of(space.stored[at:])["mode"] == SMALL)):
+        can_jump, ledge = False, 0
+        for jump in range(3):
+            if (jump == AT_ONCE and not can_jump) or (jump == AT_LEDGE and not ledge):
+                break
+            if progress["arrives"] or progress["tried"] == len(space.nodes):
+                return
+            delay = style.hold if jump == NO_JUMP else 0 if jump == AT_ONCE else ledge
+            _restore(rules, state, space.stored, at)
+            buttons, toll, last_chance = _hold(rules, state, style, MOVES[move], delay)
+            if jump == NO_JUMP:
+                can_jump = last_chance >= 0
+                ledge = 0 if body_at(state, 0)["on_ground"] else last_chance
+            _consider(rules, space, style, goal, salt, node, buttons, toll)
+
+
+@inline
+def _write_route(space: Space, style: Style, last: int) -> None:
+    while last:
+        node = space.nodes[last]
+        for turn in range(style.hold):
+            space.route[node["ticks"] - style.hold + turn] = _buttons(node, turn)
+        last = node["parent"]
+
+
 @kernel
 def explore(
     rules: t.Rules, start: Array, space: Space, style: Style, goal: float, salt: int
 ) -> tuple[int, bool, int, float]:
     """Returns the route's length, whether it arrives, the nodes used and the furthest x."""
-    nodes, heap, stored, state = space.nodes, space.heap, space.stored, space.state
-    world, player = world_of(state), body_at(state, 0)
-    mask, exit_x = len(space.visited) - 1, t.TILE * rules.exit_column
-    free = _store(rules, start, stored, 0)
-    world_of(stored)["diverged"] = False
-    nodes[0]["stored"] = nodes[0]["ticks"] = nodes[0]["toll"] = heap[0] = 0
-    count = waiting = tried = 1
-    best, best_x, furthest, arrives = 0, body_at(start, 0)["x"], body_at(start, 0)["x"], False
+    root, progress = space.nodes[0], space.progress[0]
+    root["stored"] = root["ticks"] = root["toll"] = space.heap[0] = 0
+    progress["tried"] = progress["kept"] = progress["waiting"] = 1
+    progress["best"], progress["arrives"] = 0, False
+    progress["best_x"] = progress["furthest"] = body_at(start, 0)["x"]
+    progress["free"] = _store(rules, start, space.stored, 0)
+    world_of(space.stored)["diverged"] = False
 
-    while waiting and tried < len(nodes) and free + len(state) <= len(stored) and not arrives:
-        waiting -= 1
-        parent = _pop(heap, waiting) & 0xFFFFFFFF
-        if parent:  # Most nodes are never expanded, so a state is stored only now.
-            _restore(rules, state, stored, nodes[nodes[parent]["parent"]]["stored"])
-            for turn in range(style.hold):
-                tick(rules, state, nodes[parent]["buttons"] >> 5 * turn & 31)
-            nodes[parent]["stored"] = free
-            free = _store(rules, state, stored, free)
-        at = nodes[parent]["stored"]
-        choices = len(MOVES) - (world_of(stored[at:])["mode"] == SMALL)
-        choice, delay, edge = 0, style.hold, 0
-        while choice < choices and tried < len(nodes):
-            _restore(rules, state, stored, at)
-            pressed, toll, last_chance = _hold(rules, state, style, MOVES[choice], delay)
-            if delay == style.hold and last_chance >= 0:
-                delay, edge = 0, 0 if player["on_ground"] else last_chance
-            elif delay == 0 and edge:
-                delay = edge
-            else:
-                choice, delay = choice + 1, style.hold
-            tried += 1
-            if world["diverged"]:  # A route must play the same with and without `wall_slip`.
-                continue
-            x = player["x"]
-            safe = world["status"] == RUNNING and player["on_ground"]
-            arrives = world["status"] == WON or (safe and x >= goal)
-            furthest = max(furthest, x)
-            late = exit_x - x > (world["milliseconds"] / t.TICK_MS + 2) * TOP_SPEED
-            if not arrives and (world["status"] != RUNNING or (rules.milliseconds and late)):
-                continue
-            if not arrives and _is_doomed(rules, state):
-                continue
-            place, key = _keys(rules, state, style, salt)
-            if space.visited[key & mask] == key and not arrives:
-                continue
-            space.visited[key & mask] = key
-            tally = space.visits[place & mask]
-            visits = min(tally & 0xFFFF, 0xFFFE) if tally >> 16 == place >> 16 else 0
-            space.visits[place & mask] = (place >> 16 << 16) + visits + 1
+    while progress["waiting"] and not progress["arrives"]:
+        full = progress["free"] + len(start) > len(space.stored)
+        if full or progress["tried"] == len(space.nodes):
+            break
+        _expand(rules, space, style, goal, salt, _take_cheapest(rules, space, style))
 
-            node = nodes[count]
-            node["parent"], node["buttons"] = parent, pressed
-            node["ticks"] = nodes[parent]["ticks"] + style.hold
-            node["toll"] = nodes[parent]["toll"] + toll
-            if arrives or (safe and x > best_x):
-                best, best_x = count, x
-            cost = exit_x - x - COAST * player["vx"] + style.climb * player["y"]
-            cost += style.crowding * visits + style.haste * node["ticks"]
-            cost += node["toll"]
-            _push(heap, waiting, int(4 * cost) << 32 | count)
-            waiting += 1
-            count += 1
-            if arrives:
-                break
-
-    length = nodes[best]["ticks"]
-    while best:
-        for turn in range(style.hold):
-            buttons = nodes[best]["buttons"] >> 5 * turn & 31
-            space.route[nodes[best]["ticks"] - style.hold + turn] = buttons
-        best = nodes[best]["parent"]
-    return length, arrives, tried, furthest
+    _write_route(space, style, progress["best"])
+    length = space.nodes[progress["best"]]["ticks"]
+    return length, progress["arrives"], progress["tried"], progress["furthest"]

@@ -16,7 +16,7 @@ from botcade.games.platformer import checker, reading, search
 from botcade.games.platformer.game import Platformer
 from botcade.games.platformer.reactive import REACTIVE_BOT
 from botcade.games.platformer.rules.state import is_state
-from botcade.games.platformer.search_bot import SEARCH_BOT
+from botcade.games.platformer.search_bot import route_finder
 from botcade.games.platformer.settings import PlatformerSettings
 from botcade.games.platformer.teaching import training_on
 from botcade.learn.defaults import Training
@@ -62,7 +62,10 @@ class PlatformerEntry(Platformer, Entry):
     def make_bot(self, name: str) -> Bot:
         if name in ("mimic", "neural", "hybrid"):
             return load_bot(TRAINED / f"{name}.json")
-        return {"search": SEARCH_BOT, "reactive": REACTIVE_BOT}.get(name) or super().make_bot(name)
+        return REACTIVE_BOT if name == "reactive" else super().make_bot(name)
+
+    def search_bot(self, nodes: int | None) -> Bot:
+        return route_finder(nodes)
 
     def first_state(self) -> Array:
         """The state in which every episode on this level begins."""

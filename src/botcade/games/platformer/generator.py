@@ -232,7 +232,8 @@ class _Jumbler(_Builder):
         """Put enemies on whatever there is to stand on, and blocks in the air, all along."""
         kinds = [self.one_of("gggkkrryGKKRY") for _ in range(self.between(1, 4))]
         for tiles, most in ((kinds, 0.25), ("SSQ#", 0.3)):
-            for _ in range(int(most * self.chance() ** 3 * columns)):
+            share = self.chance()  # cubed by hand, as `pow` may round otherwise on another machine
+            for _ in range(int(most * (share * share * share) * columns)):
                 column = self.grid[:, self.between(RUNWAY, columns - 1)]
                 row = self.between(3, LOWEST - 1)
                 if tiles is kinds and self.chance() < 0.8:

@@ -1,8 +1,8 @@
-"""Levels drawn whole, each with its route or its blocking place, as a page or a picture."""
+"""Levels drawn whole, each with its route or how far the player gets, as a page or a picture."""
 
-import io
 import math
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import cast
 
@@ -11,19 +11,29 @@ import pygame
 
 from botcade.core.errors import InputError
 from botcade.core.files import replacing, write_text
+from botcade.core.types import Array
 from botcade.core.verdict import Verdict
-from botcade.games.platformer import art, search
+from botcade.games.platformer import art, reach, search
 from botcade.games.platformer.game import Platformer
 from botcade.games.platformer.rules import terrain as t
 from botcade.games.platformer.view import Canvas
+from botcade.show import level_chart as chart
 from botcade.show import pages
-from botcade.show.paint import PALETTE, SHADOW, WHITE, gradient
+from botcade.show.paint import PALETTE, SHADOW, blend, gradient
 
 STRIP = 1000  # columns; a longer level is cut into strips, one below another
-PAGE_STRIP = 65  # the same on a page, whose width they fill
-GAP = 8  # pixels between strips, and between levels
-MOST_PIXELS = 100_000_000
-ROUTE, BLOCK, DOUBT = (255, 255, 255), (226, 48, 60), (255, 170, 30)
+PAGE_STRIP = 63  # the same on a page, whose width they fill
+# A report draws this many tiles, and then only lists its levels: 100 levels of the usual size.
+MOST_TILES = 100 * 200 * 16
+ROUTE, BLOCK, DOUBT, DUSK = (255, 255, 255), (226, 48, 60), (255, 170, 30), 0.45
+SYMBOLS = {
+    "route": chart.Symbol("line", ROUTE, "a route that wins"),
+    "deaths": chart.Symbol("cross", BLOCK, "where a sloppy player fails"),
+    "attempt": chart.Symbol("line", DOUBT, "the way to the furthest firm ground found"),
+    "unknown": chart.Symbol("frame", DOUBT, "the furthest column found"),
+    "unwinnable": chart.Symbol("frame", BLOCK, "what nothing gets past"),
+    "beyond": chart.Symbol("area", blend(art.SKY_TOP, SHADOW, DUSK), "out of the player's reach"),
+}
 
 
 def _draw_strip(canvas: Canvas, game: Platformer, columns: slice) -> None:
@@ -40,86 +50,106 @@ def _draw_strip(canvas: Canvas, game: Platformer, columns: slice) -> None:
     canvas.stand(art.robot(PALETTE[0], rules.mode, rules.mode == 0, 0, 1, 1), *start)
 
 
-def _mark(canvas: Canvas, verdict: Verdict, trail: list[list[float]]) -> None:
-    surface = canvas.surface
-    points = [canvas.point(x, y - 6) for x, y in trail]
-    if len(points) > 1:
-        pygame.draw.lines(surface, SHADOW, False, points, 4)
-        pygame.draw.lines(surface, ROUTE, False, points, 2)
+def _trail(game: Platformer, verdict: Verdict) -> Array:
+    """The player's x and y on each tick of the route, or of the best attempt."""
+    actions = verdict.details["actions" if verdict.verdict == "winnable" else "furthest_actions"]
+    buttons = np.packbits(np.array(actions, np.uint8).reshape(-1, 5), axis=1, bitorder="little")
+    return search.follow(game.rules, search.first_state(game.rules), buttons[:, 0])[0]
+
+
+def _dim(canvas: Canvas, beyond: Array) -> None:
+    veil = pygame.Surface(beyond.shape, pygame.SRCALPHA)
+    veil.fill(SHADOW)
+    pygame.surfarray.pixels_alpha(veil)[:] = beyond * round(255 * DUSK)
+    canvas.surface.blit(pygame.transform.scale(veil, canvas.surface.size))
+
+
+def _mark(canvas: Canvas, verdict: Verdict, trail: Array) -> None:
+    surface, won = canvas.surface, verdict.verdict == "winnable"
+    points = [canvas.point(x, y - 6) for x, y in trail.tolist()]
+    chart.draw_route(surface, ROUTE if won else DOUBT, points)
     for death in verdict.details.get("deaths", ()):
-        x, y = canvas.point(t.TILE * death["column"] + 8, t.TILE * death["row"] + 8)
-        for colour, width in ((WHITE, 6), (BLOCK, 3)):
-            for lean in (-6, 6):
-                pygame.draw.line(surface, colour, (x - lean, y - 6), (x + lean, y + 6), width)
-    if verdict.verdict != "winnable":
+        place = canvas.point(t.TILE * death["column"] + 8, t.TILE * death["row"] + 8)
+        chart.draw_cross(surface, BLOCK, *place)
+    if not won:
         column = verdict.details.get("blocked_column", verdict.details["furthest_column"])
-        colour = BLOCK if verdict.verdict == "unwinnable" else DOUBT
         band = pygame.Rect(canvas.point(t.TILE * column, 0), (t.TILE, surface.height))
-        pygame.draw.rect(surface, colour, band.inflate(6, 0), 3)
+        pygame.draw.rect(surface, SYMBOLS[verdict.verdict].colour, band.inflate(6, 0), 3)
 
 
 def picture(verdict: Verdict, strip: int = STRIP) -> pygame.Surface:
-    """A checked level, with the route and the sloppy player's deaths, or the place that blocks."""
-    game = cast(Platformer, verdict.game)
-    width, height = game.rules.cells.shape
-    trail = np.zeros((0, 2))
-    if verdict.verdict == "winnable":
-        buttons = np.packbits(verdict.complete().actions, axis=1, bitorder="little")[:, 0]
-        trail, _ = search.follow(game.rules, search.first_state(game.rules), buttons)
+    """A checked level with its rulers, its marks and their legend."""
+    game = cast(Platformer, verdict.complete().game)
+    (width, height), trail = game.rules.cells.shape, _trail(game, verdict)
+    bound = reach.blocked(game.rules) if verdict.verdict == "unwinnable" else None
     strip = math.ceil(width / math.ceil(width / strip))  # so that the last is not a sliver
-    firsts, pitch = range(0, width, strip), t.TILE * height + GAP
-    size = t.TILE * min(width, strip), pitch * len(firsts) - GAP
-    surface = _blank(size)
-    for number, first in enumerate(firsts):
-        shape = t.TILE * min(strip, width - first), t.TILE * height
-        canvas = Canvas(surface.subsurface((0, number * pitch), shape), t.TILE * first, 0, 1)
-        _draw_strip(canvas, game, slice(first, first + strip))
+    strips = []
+    for first in range(0, width, strip):
+        columns = slice(first, first + strip)
+        surface = chart.blank((t.TILE * min(strip, width - first), t.TILE * height))
+        canvas = Canvas(surface, t.TILE * first, 0, 1)
+        _draw_strip(canvas, game, columns)
+        if bound:
+            _dim(canvas, ~bound.reached[columns])
         near = np.flatnonzero(abs(trail[:, 0] / t.TILE - first - strip / 2) < strip / 2 + 2)
-        _mark(canvas, verdict, trail[near[0] : near[-1] + 1].tolist() if len(near) else [])
-    return surface
+        _mark(canvas, verdict, trail[near[0] : near[-1] + 1] if len(near) else trail[:0])
+        strips.append(chart.ruled(surface, t.TILE, first))
+    shown = {verdict.verdict, "route" if verdict.verdict == "winnable" else "attempt"}
+    shown |= {"deaths"} if verdict.details.get("deaths") else {"beyond"} if bound else set()
+    symbols = [symbol for name, symbol in SYMBOLS.items() if name in shown]
+    return chart.stacked([*strips, chart.legend(symbols, strips[0].width)])
 
 
-def _blank(size: tuple[int, int]) -> pygame.Surface:
-    if size[0] * size[1] > MOST_PIXELS:
-        raise InputError("that is too much to draw in one picture; check fewer or smaller levels")
-    surface = pygame.Surface(size, depth=24)
-    surface.fill(WHITE)
-    return surface
+def _named(verdicts: list[Verdict]) -> Iterator[tuple[str, Verdict]]:
+    for number, verdict in enumerate(verdicts, 1):
+        swept = (f"{key}={value}" for key, value in verdict.swept.items())
+        yield " ".join([verdict.level or f"Level {number}", *swept]), verdict
 
 
-def _png(surface: pygame.Surface) -> bytes:
-    file = io.BytesIO()
-    pygame.image.save(surface, file, "png")
-    return file.getvalue()
+def _to_draw(verdicts: list[Verdict]) -> set[int]:
+    """The places in `verdicts` of as many as fit, those that are not won first."""
+    chosen, tiles = set(), 0
+    for at in sorted(range(len(verdicts)), key=lambda at: verdicts[at].verdict == "winnable"):
+        if verdicts[at].game is not None and tiles < MOST_TILES:
+            chosen.add(at)
+            tiles += cast(Platformer, verdicts[at].game).rules.cells.size
+    return chosen
 
 
-def _card(number: int, verdict: Verdict) -> pages.Card:
-    swept = (f"{key}={value}" for key, value in verdict.swept.items())
-    title = f"{' '.join([verdict.level or f'Level {number}', *swept])}: {verdict.verdict}"
-    if verdict.game is None:
-        return pages.Card(title, note=verdict.reason, wide=True)
-    image = pages.embedded(_png(picture(verdict, PAGE_STRIP)), "png")
-    note = " ".join([verdict.summary, *verdict.details["warnings"]])
-    return pages.Card(title, image, note, wide=True, scrolls=True)
+def _note(verdict: Verdict) -> str:
+    return " ".join([verdict.summary, *verdict.details.get("warnings", ())])
+
+
+def _write_picture(verdicts: list[Verdict], path: Path) -> None:
+    drawn, parts = _to_draw(verdicts), []
+    if not drawn:
+        raise InputError(f"{path}: no level could be read, so there is nothing to draw")
+    for at, (name, verdict) in enumerate(_named(verdicts)):
+        if at in drawn:
+            level = picture(verdict)
+            parts += [chart.heading(name, verdict.verdict, _note(verdict), level.width), level]
+    if others := len(verdicts) - len(drawn):
+        parts.append(
+            chart.heading(f"{others:,} more", "not drawn", "An .html report lists all.", 0)
+        )
+    with replacing(path) as draft:
+        draft.write_bytes(chart.png(chart.stacked(parts)))
 
 
 def write_report(verdicts: list[Verdict], path: Path) -> None:
     if path.suffix.lower() == ".png":
-        pictures = [picture(verdict) for verdict in verdicts if verdict.game is not None]
-        if not pictures:
-            raise InputError(f"{path}: no level could be read, so there is nothing to draw")
-        tops = np.cumsum([0, *(each.height + GAP for each in pictures)]).tolist()
-        sheet = _blank((max(each.width for each in pictures), tops[-1] - GAP))
-        sheet.fblits([(each, (0, top)) for each, top in zip(pictures, tops, strict=False)])
-        with replacing(path) as draft:
-            draft.write_bytes(_png(sheet))
+        _write_picture(verdicts, path)
         return
+    drawn, cards, listed = _to_draw(verdicts), [], dict[str, dict[str, str]]()
+    for at, (name, verdict) in enumerate(_named(verdicts)):
+        if at in drawn:
+            image = pages.embedded(chart.png(picture(verdict, PAGE_STRIP)), "png")
+            title = f"{name}: {verdict.verdict}"
+            cards.append(pages.Card(title, image, _note(verdict), wide=True, scrolls=True))
+        else:
+            listed.setdefault(verdict.verdict, {})[f"{at + 1}. {name}"] = _note(verdict)
+    cards += [pages.Card(f"Not drawn: {it}", table=listed[it], wide=True) for it in sorted(listed)]
     tally = Counter(verdict.verdict for verdict in verdicts)
     figures = {str(name): f"{count:,}" for name, count in tally.most_common()}
-    key = (
-        "A white line is a route that wins, and red crosses are where a sloppy player's runs end. "
-        "A red frame is the place that nothing gets past; an orange one is as far as the search "
-        "got. Columns are counted from 0."
-    )
-    cards = [_card(number, verdict) for number, verdict in enumerate(verdicts, 1)]
+    key = "Columns and rows are counted from 0."
     write_text(path, pages.page("Can these levels be won?", key, figures, cards))

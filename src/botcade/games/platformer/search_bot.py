@@ -1,5 +1,6 @@
 """The `search` bot: it finds a route from where it stands, and plays it from memory."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,16 +23,19 @@ def _play_tape(params: Any, brain: int, memory: Array, turn: Turn, action: Array
         action[button] = int(memory[int(memory[0])]) >> button & 1
 
 
-def _plan(batch: Situation) -> int:
+def _plan(nodes: int | None, batch: Situation) -> int:
     rules, run, routes = batch.game.rules, batch.episodes, {}
     for episode in np.flatnonzero(~run.done):
         state = run.states[episode]
         if state.tobytes() not in routes:
-            routes[state.tobytes()] = search(rules, state, default_nodes(rules)).buttons[:TAPE]
+            route = search(rules, state, nodes or default_nodes(rules))
+            routes[state.tobytes()] = route.buttons[:TAPE]
         buttons, memory = routes[state.tobytes()], run.memory[episode, 0]
         memory[0], memory[1:] = 0, RIGHT | SPEED
         memory[1 : 1 + len(buttons)] = buttons
     return TAPE
 
 
-SEARCH_BOT = Bot(_play_tape, 0, memory_size=1 + TAPE, plan=_plan)
+def route_finder(nodes: int | None = None) -> Bot:
+    """`nodes` is the budget for each route."""
+    return Bot(_play_tape, 0, memory_size=1 + TAPE, plan=partial(_plan, nodes))

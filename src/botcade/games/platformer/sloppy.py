@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from botcade.core.intervals import interval
 from botcade.core.types import Array
 from botcade.games.platformer import search
 from botcade.games.platformer.best_first import Space, make_space
@@ -66,7 +67,9 @@ def forgiveness(rules: t.Rules, trials: int, seed: int) -> tuple[dict[str, Any],
             deaths.append({"column": column, "row": min(max(row, 0), rows - 1), "cause": cause})
     deaths.sort(key=lambda death: death["column"])
     share = (trials - len(deaths)) / trials
-    words = f"A sloppy player wins {share:.0%} of runs"
+    low, high = interval(np.arange(trials) >= len(deaths))
+    words = f"A sloppy player wins {share:.0%} of runs ({low:.0%} to {high:.0%})"
     if deaths:
         words += f", and most often fails at column {mode(it['column'] for it in deaths)}"
-    return {"forgiveness": share, "deaths": deaths}, f"{words}."
+    details = {"forgiveness": share, "forgiveness_interval": [low, high], "deaths": deaths}
+    return details, f"{words}."
