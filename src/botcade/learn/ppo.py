@@ -26,24 +26,27 @@ from botcade.learn.trainable import Moments, Trainable, one_blas_thread
 from botcade.learn.tuner import Share, Tuner, TunerOptions
 
 FIRST_BATCH, BATCH_GROWTH = 512, 256  # decisions; and more for each update
-KEPT = 64  # times the root of the batch: the decisions that are learned from
+KEPT = 32  # times the root of the batch: the decisions that are learned from
 MINIBATCHES, SMALLEST_MINIBATCH = 4, 128
 EXPLORING, EXPLORING_UPDATES = 0.5, 20
 LOG_STD_LIMITS = (-4.0, 0.5)
 RATE_HALVES = 100
 DECAY = 0.0
+HORIZON_GROWTH = 10
+LENGTHS = 4
+PEAK = 120
 USE_CONTEXT = 1.0
 CRITIC_RATE = 1.0
 
 
 class PpoOptions(TunerOptions):
-    hidden: Layers = (64, 64)
-    learning_rate: Annotated[float, Field(gt=0, le=1)] = 0.003
+    hidden: Layers = (32, 32)
+    learning_rate: Annotated[float, Field(gt=0, le=1)] = 0.01
     gamma: Share = 0.99
-    gae_lambda: Share = 0.95
+    gae_lambda: Share = 0.9
     clip: Annotated[float, Field(gt=0, le=10)] = 0.2
-    entropy: Annotated[float, Field(ge=0, le=10)] = 0.01
-    epochs: Annotated[int, Field(ge=1, le=100)] = 2
+    entropy: Annotated[float, Field(ge=0, le=10)] = 0.15
+    epochs: Annotated[int, Field(ge=1, le=100)] = 3
     batch: Annotated[int, Field(ge=64, le=10**7)] = 262_144  # decisions in an update, at most
     updates: Annotated[int, Field(ge=1, le=100_000)] = 8  # in a generation
     failure_cost: Annotated[float, Field(ge=0, le=1e9)] | None = None
@@ -91,7 +94,7 @@ class PpoLearner(Tuner):
         return Request(
             Behaviour(policy.interface, policy.sizes, policy.shape.every, self.vectors[0], std),
             Critic(self._critic.sizes, self._critic.folded(self._inputs, self._returns)),
-            options.gamma, options.gae_lambda, options.failure_cost,
+            1 - 1 / min(100 + HORIZON_GROWTH * tally.updates, max(100, LENGTHS * tally.typical_length)), options.gae_lambda, options.failure_cost,
             batch, KEPT / math.sqrt(batch), tally.typical_advantage, tally.typical_length,
             exploring, tally.updates,
         )  # fmt: skip
@@ -123,6 +126,8 @@ class PpoLearner(Tuner):
         advantages /= np.sqrt(np.average(advantages**2, weights=weights)) + 1e-20
         weights = weights / weights.mean()
 
+        x = self._tally.updates / PEAK
+        entropy = options.entropy * 2 * x**2 / (1 + x**4)
         seed = rng.seeds(self.seed, rng.Stream.TRAINING, 1, self._tally.updates)
         chance = np.random.default_rng(seed)
         minibatches = int(np.clip(len(obs) // SMALLEST_MINIBATCH, 1, MINIBATCHES))
@@ -133,10 +138,10 @@ class PpoLearner(Tuner):
                 now = likelihood(space, outputs, self._log_std, draws[rows], legal[rows])
                 log_ratios = now.log_probs - old_log_probs[rows]
                 pull = surrogate_gradient(log_ratios, advantages[rows], options.clip)[:, None]
-                error = pull * now.log_prob_gradient + options.entropy * now.entropy_gradient
+                error = pull * now.log_prob_gradient + entropy * now.entropy_gradient
                 actor.ascend(layers, share * error, rate, DECAY)
                 if now.log_std_gradient is not None:
-                    gradient = share.T @ (pull * now.log_std_gradient + options.entropy)
+                    gradient = share.T @ (pull * now.log_std_gradient + entropy)
                     self._log_std += 3 * rate * self._log_std_optimiser.direction(gradient)
                     self._log_std.clip(*LOG_STD_LIMITS, out=self._log_std)
                 *layers, outputs = self._critic.forward(fed)
