@@ -21,6 +21,7 @@ from botcade.learn.demonstrations import demonstration
 from botcade.learn.methods import FROM_DEMONSTRATIONS, METHODS, check_method
 from botcade.learn.stages import Setup, Stage
 from botcade.neat.config_file import read_config
+from botcade.neat.sections import Parameters
 
 ConfigSpec = PathLike | Mapping[str, Any] | None
 
@@ -32,7 +33,15 @@ def config_source(config: ConfigSpec) -> str:
 def choose_method(game: Entry, method: str | None, config: ConfigSpec, watched: bool) -> str:
     if watched and method is None and config is None and game.respawns and game.players > 1:
         return "live"  # the better show, wherever it can run
+    if method is None and game.training.method == "ppo" and _is_for_neat(config):
+        return "neat"
     return check_method(method or game.training.method)
+
+
+def _is_for_neat(config: ConfigSpec) -> bool:
+    if config is not None and not isinstance(config, Mapping):
+        return Path(config).suffix.lower() != ".toml" or _is_for_neat(read_toml(config))
+    return not Parameters.model_fields.keys().isdisjoint(config or ())
 
 
 def suited(game: Entry, method: str) -> Entry:

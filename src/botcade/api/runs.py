@@ -52,6 +52,7 @@ class Checkpoint(Document):
 
     recipe: Recipe
     generations: Annotated[int, Field(ge=1)]  # at which to stop
+    stops_early: bool = False  # on a plateau
     progress: Progress
     learner: dict[str, Any]
 

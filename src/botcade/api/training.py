@@ -1,4 +1,4 @@
-"""`botcade.train`: evolve a bot, and keep the run in a folder."""
+"""`botcade.train`: train a bot, and keep the run in a folder."""
 
 import time
 from collections.abc import Callable
@@ -24,6 +24,7 @@ from botcade.api.recipes import (
 )
 from botcade.api.registry import GameSpec, find_game, make_game, merge_changes
 from botcade.api.runs import Checkpoint, Recipe
+from botcade.api.training_summary import Ending, training_summary
 from botcade.core import rng
 from botcade.core.errors import InputError, whole_number
 from botcade.core.files import BEST_BOT, CHECKPOINT, REPORT, PathLike, clear_drafts, write_text
@@ -46,12 +47,13 @@ class TrainingResult:
     seconds: float  # of this call, without compiling and the report
     metrics: dict[str, float]  # means over episodes that training never saw
     solved: bool  # whether a champion passed validation
+    ending: Ending  # why it stopped: "solved", "plateau", or the "limit" of generations
     summary: str
     report: Path | None
     history: list[Generation] = field(repr=False)
 
     def to_json(self) -> dict[str, Any]:
-        plain = ("generations", "steps", "seconds", "metrics", "solved", "summary")
+        plain = ("generations", "steps", "seconds", "metrics", "solved", "ending", "summary")
         paths = {"bot": str(self.bot), "report": self.report and str(self.report)}
         return paths | {name: getattr(self, name) for name in plain}
 
@@ -66,12 +68,23 @@ class _Run:
     recipe: Recipe
     trainer: Trainer
     generations: int
+    stops_early: bool
+
+    @property
+    def ending(self) -> Ending | None:
+        progress = self.trainer.progress
+        if progress.solved:
+            return "solved"
+        if progress.plateau and self.stops_early:
+            return "plateau"
+        return "limit" if len(progress.history) >= self.generations else None
 
     def save(self) -> None:
         values, arrays = self.trainer.learner.snapshot()
         checkpoint = Checkpoint.model_construct(
             recipe=self.recipe,
             generations=self.generations,
+            stops_early=self.stops_early,
             progress=self.trainer.progress,
             learner=values,
         )
@@ -80,9 +93,8 @@ class _Run:
     def finish(
         self, hooks: list[Callable[[], None]], on_generation: Callable[..., None] | None
     ) -> None:
-        progress = self.trainer.progress
         save_at = time.monotonic() + CHECKPOINT_SECONDS
-        while not progress.solved and len(progress.history) < self.generations:
+        while not self.ending:
             for hook in hooks:
                 hook()
             record = self.trainer.step()
@@ -112,10 +124,10 @@ def train(
     on_generation: Callable[[Generation], None] | None = None,
     **game_options: Any,
 ) -> TrainingResult:
-    """Train until a champion passes validation, or for `generations` in all.
+    """Train until a champion passes validation or stops improving, or for `generations` in all.
 
     `config` holds the method's options: a mapping, a TOML file or, for NEAT, a neat-python config.
-    For `ga`, `cma` and `live` its `start` is a parameter vector, or a bot to go on from.
+    For `ppo`, `ga`, `cma` and `live` its `start` is a parameter vector, or a bot to go on from.
     `demos` are the replays, files or folders that `mimic` and `hybrid` learn from; without any,
     they learn from the game's featured bot.
     `resume` goes on with the run in `out`, or the game's latest, and ends exactly as an unbroken
@@ -144,14 +156,16 @@ def train(
                 if not folder:
                     stack.enter_context(runs.locked(run.folder))
                 runs.check_unused(run.folder)
-            run.generations = generations or run.generations
+            if generations:
+                run.generations, run.stops_early = generations, False
             run.trainer.workers = pool
             run.save()
             run.finish([lambda: audience(run.game, run.trainer)] if audience else [], on_generation)
+        ending = run.ending or "limit"
         made, progress, best = run.game, run.trainer.progress, run.folder / BEST_BOT
         bot, episodes = load_bot(best), len(made.levels) or made.episodes
         metrics = measure(made, str(best), bot, run.recipe.seed, episodes, None, pool).metrics
-        summary = _summary(run, episodes)
+        summary = training_summary(made, run.recipe, progress, ending, episodes)
         page = run.folder / REPORT if report else None
         if page:
             from botcade.api.training_report import training_report
@@ -160,22 +174,8 @@ def train(
             write_text(page, html)
     return TrainingResult(
         best, len(progress.history), progress.steps, lap.seconds, metrics, progress.solved,
-        summary, page, progress.history,
+        ending, summary, page, progress.history,
     )  # fmt: skip
-
-
-def _summary(run: _Run, episodes: int) -> str:
-    validation, sentences = run.game.training.validation, []
-    if run.recipe.demos:
-        sentences.append(f"It learned from {run.recipe.taught_by()}.")
-    if run.trainer.progress.solved:
-        feat = (
-            "passed" if validation.target is None else f"averaged {validation.target:g} or more in"
-        )
-        sentences.append(f"The champion {feat} its {validation.episodes:,} validation episode(s).")
-    unseen = "with new seeds, on the levels it trained on"
-    unseen = "that training never saw" if run.game.level is None else unseen
-    return " ".join([*sentences, f"Means over {episodes:,} episodes {unseen}."])
 
 
 def _begun(
@@ -192,7 +192,8 @@ def _begun(
     recipe = write_recipe(game, method, choices["config"], choices["observation"], seed)
     recipe = with_demos(game, recipe, choices["demos"])
     trainer = Trainer(*stages_of(game, recipe, config_source(choices["config"])), seed)
-    return _Run(runs.new_folder(game.name, out), game, recipe, trainer, trainer.generations)
+    folder = runs.new_folder(game.name, out)
+    return _Run(folder, game, recipe, trainer, trainer.generations, game.training.stops_early)
 
 
 def _resumed(
@@ -236,4 +237,4 @@ def _resumed(
     trainer.learner.restore(checkpoint.learner, arrays, source)
     if champion and progress.solved and unmarked and game.fingerprints:
         trainer.validate(champion)  # An older file cannot say whether the game was edited.
-    return _Run(folder, game, recipe, trainer, checkpoint.generations)
+    return _Run(folder, game, recipe, trainer, checkpoint.generations, checkpoint.stops_early)

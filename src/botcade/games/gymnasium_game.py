@@ -190,7 +190,7 @@ class _GymnasiumGame(Entry):
     summary = "A Gymnasium environment"
     settings_type = Keywords
     state_dtype = np.dtype(object)
-    episodes = 20
+    episodes = 100
 
     def __init__(self, settings: Keywords, level: None = None) -> None:
         super().__init__(settings)
@@ -212,7 +212,9 @@ class _GymnasiumGame(Entry):
         spec = rules.idle[0].spec
         self.max_steps, target = spec.max_episode_steps or MAX_STEPS, spec.reward_threshold
         validation = Validation(20 if target is None else 100, target, compared_on=100)
-        self.training = Training(generations=50, episodes=2, validation=validation)
+        self.training = Training(
+            "ppo", 300, episodes=2, most_episodes=16, patience=25, validation=validation
+        )
 
     def metrics(self, states: Array) -> dict[str, Array]:
         return {"length": np.array([episode.steps for episode in states[:, 0]])}

@@ -21,6 +21,9 @@ class Training:
     method: str = "neat"
     generations: int = 300
     episodes: int = 1  # for each candidate, each generation
+    most_episodes: int = 0  # to which they rise while luck decides which candidates come first
+    stops_early: bool = True  # on a plateau, unless the user asks for a number of generations
+    patience: int = 0  # generations of evolution with no gain that make a plateau; 0: none do
     # An episode's length at first. It doubles, up to the game's `max_steps`, whenever the best
     # candidate has `succeeded` in all of its own. None: `max_steps` from the start.
     first_steps: int | None = None

@@ -13,6 +13,8 @@ from botcade.core.seats import combined
 from botcade.core.types import Array
 from botcade.core.workers import ALONE, Workers
 
+LASTING_LEAD = 0.2  # the share of it that must show in other episodes too
+
 
 class Round(NamedTuple):
     """Where a run has got to, for those who play its episodes."""
@@ -45,9 +47,22 @@ class Scores(NamedTuple):
     fitness: Array  # [candidate]
     succeeded: Array  # [candidate]: whether it did in all its episodes
     steps: int
+    rewards: Array | None = None  # [candidate, episode], if it can tell how noisy `fitness` is
 
 
 Evaluator = Callable[[Bot, Round], Scores]
+
+
+def ranked_by_luck(rewards: Array) -> bool:
+    """Whether the candidates that lead in half of the episodes lose their lead in the others."""
+    halves = rewards[:, ::2].mean(axis=1), rewards[:, 1::2].mean(axis=1)
+    apparent = real = 0.0
+    for ranking, check in (halves, halves[::-1]):
+        good = np.argsort(-ranking, kind="stable")[: len(ranking) // 2 + 1]
+        best = good[: len(good) // 4 + 1]
+        apparent += ranking[best].mean() - ranking[good].mean()
+        real += check[best].mean() - check[good].mean()
+    return bool(apparent > 0 and real < LASTING_LEAD * apparent)
 
 
 def _always_succeeded(game: Game, outcome: Outcome) -> Array:
@@ -62,10 +77,12 @@ def each_alone(games: Sequence[Game]) -> Evaluator:
 
     def evaluate(candidates: Bot, now: Round) -> Scores:
         outcomes = [now.play(game, candidates, np.arange(candidates.brains)) for game in games]
+        rewards = np.hstack([outcome.metrics["reward"] for outcome in outcomes])
         return Scores(
-            np.hstack([outcome.metrics["reward"] for outcome in outcomes]).mean(axis=1),
+            rewards.mean(axis=1),
             np.all(list(map(_always_succeeded, games, outcomes)), axis=0),
             sum(outcome.steps for outcome in outcomes),
+            rewards,
         )
 
     return evaluate

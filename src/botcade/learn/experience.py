@@ -42,7 +42,7 @@ class Request(NamedTuple):
     gae_lambda: float
     failure_cost: float | None
     decisions: int  # about how many to play
-    kept_share: float  # of them, to hand back
+    kept: float  # about how many of them to hand back
     typical_advantage: float  # their mean size, last time
     typical_length: float  # of a trajectory, in decisions, last time
     exploring: float  # the share of trajectories that keep their noise for many decisions
@@ -150,7 +150,8 @@ def play(
         decisions, values, totals, final_values, request.gamma, request.gae_lambda
     )
     surprise = np.abs(advantages) / request.typical_advantage
-    rows, weights = thinned(decisions.trajectory, surprise, request.kept_share, episodes.luck[ours])
+    share = request.kept / request.decisions
+    rows, weights = thinned(decisions.trajectory, surprise, share, episodes.luck[ours])
     columns = decisions.obs, decisions.earned, decisions.legal, decisions.draws, values, advantages
     experience = Experience(*(column[rows] for column in columns), weights, returns, succeeded)
     return experience, int(run.player_steps.sum())
@@ -186,8 +187,8 @@ class Rollouts:
 
     def __call__(self, learner: Requester, now: Round) -> Iterator[tuple[Experience, int]]:
         opponents, self._played = self.opponents(now), []
-        if not self.games[0].compiled or (opponents and opponents.solitary):
-            now = now._replace(workers=ALONE)
+        solitary = opponents and opponents.solitary
+        now = now._replace(workers=ALONE if solitary else now.workers.for_game(self.games[0]))
         for _ in range(self.updates):
             request = learner.request()
             seed = rng.seeds(now.seed, rng.Stream.TRAINING, 1, request.update)
@@ -207,12 +208,16 @@ class Rollouts:
     ) -> Iterator[tuple[object, ...]]:
         wanted = max(FEWEST_TRAJECTORIES, request.decisions / request.typical_length)
         features, every = request.behaviour.sizes[0] + 8, request.behaviour.every
+        longest = max(LONGEST, request.decisions // 4)
         for game in self.games:
             seats = 1 + (game.players - 1) * (self.mirror if opponents else 1)
             count = int(np.ceil(wanted / len(self.games) / seats))
             episodes = self._episodes(game, count, request, opponents, chance)
-            longest = min(max(LONGEST, request.decisions // 4), MAX_NUMBERS / features / seats)
-            limit = max(1, int(min(now.length * game.max_steps + 1e-6, longest * every)))
+            steps = every * min(longest, MAX_NUMBERS / features / seats)
+            limit = max(1, int(min(now.length * game.max_steps + 1e-6, steps)))
+            # Whole episodes may come to far more than was asked for, as those of a crowd do.
+            expected = len(self.games) * count * seats * min(request.typical_length, limit)
+            request = request._replace(decisions=max(request.decisions, int(expected)))
             most = JOB_NUMBERS / (features * seats * request.typical_length)
             most = min(most, -(-count // now.workers.count), np.inf if game.compiled else LOCKSTEP)
             most = 1 if opponents and opponents.solitary else most

@@ -25,29 +25,32 @@ from botcade.learn.stages import Setup, Stage
 from botcade.learn.trainable import Moments, Trainable, one_blas_thread
 from botcade.learn.tuner import Share, Tuner, TunerOptions
 
-FIRST_BATCH, BATCH_GROWTH = 512, 256  # decisions; and more for each update
-KEPT = 32  # times the root of the batch: the decisions that are learned from
+FIRST_BATCH = 512  # decisions
+PYTHON_BATCH_GROWTH = 64  # A game that is not compiled costs more to play than to learn from.
+KEPT = 512  # times the root of the update's number: the decisions that are learned from
 MINIBATCHES, SMALLEST_MINIBATCH = 4, 128
+RATE_FADES = 100  # updates, after which the learning rate falls as one over their root
+# The horizon, 1 / (1 - gamma), grows with each update, but not past a few episodes' length.
+FIRST_HORIZON, HORIZON_GROWTH, HORIZON_EPISODES = 100, 10, 4
+# An early entropy bonus would hold a policy near chance. Later it shakes one out of a rut.
+ENTROPY_PEAK = 120  # updates
+# At first half the trajectories keep their noise for long stretches, to find faraway rewards.
 EXPLORING, EXPLORING_UPDATES = 0.5, 20
-LOG_STD_LIMITS = (-4.0, 0.5)
-RATE_HALVES = 100
+LOG_STD_LIMITS, LOG_STD_PACE = (-4.0, 0.5), 3  # its learning rate is this many times the weights'
+PATIENCE = 10  # generations
 DECAY = 0.0
-HORIZON_GROWTH = 10
-LENGTHS = 4
-PEAK = 120
-USE_CONTEXT = 1.0
-CRITIC_RATE = 1.0
 
 
 class PpoOptions(TunerOptions):
     hidden: Layers = (32, 32)
     learning_rate: Annotated[float, Field(gt=0, le=1)] = 0.01
-    gamma: Share = 0.99
+    gamma: Share | None = None
     gae_lambda: Share = 0.9
     clip: Annotated[float, Field(gt=0, le=10)] = 0.2
-    entropy: Annotated[float, Field(ge=0, le=10)] = 0.15
+    entropy: Annotated[float, Field(ge=0, le=10)] = 0.15  # the weight of its bonus, at the peak
     epochs: Annotated[int, Field(ge=1, le=100)] = 3
     batch: Annotated[int, Field(ge=64, le=10**7)] = 262_144  # decisions in an update, at most
+    batch_growth: Annotated[int, Field(ge=0, le=10**7)] = 256  # for each update
     updates: Annotated[int, Field(ge=1, le=100_000)] = 8  # in a generation
     failure_cost: Annotated[float, Field(ge=0, le=1e9)] | None = None
 
@@ -88,21 +91,29 @@ class PpoLearner(Tuner):
 
     def request(self) -> Request:
         options, tally, policy = self.options, self._tally, self.policy
-        batch = min(FIRST_BATCH + BATCH_GROWTH * tally.updates, options.batch)
-        std = np.exp(self._log_std[0])
+        batch = min(FIRST_BATCH + options.batch_growth * tally.updates, options.batch)
+        std, kept = np.exp(self._log_std[0]), KEPT * math.sqrt(tally.updates + 2)
+        longest = max(FIRST_HORIZON, HORIZON_EPISODES * tally.typical_length)
+        horizon = min(FIRST_HORIZON + HORIZON_GROWTH * tally.updates, longest)
         exploring = EXPLORING * (1 - tally.informative / EXPLORING_UPDATES) * (self.start is None)
         return Request(
             Behaviour(policy.interface, policy.sizes, policy.shape.every, self.vectors[0], std),
             Critic(self._critic.sizes, self._critic.folded(self._inputs, self._returns)),
-            1 - 1 / min(100 + HORIZON_GROWTH * tally.updates, max(100, LENGTHS * tally.typical_length)), options.gae_lambda, options.failure_cost,
-            batch, KEPT / math.sqrt(batch), tally.typical_advantage, tally.typical_length,
-            exploring, tally.updates,
-        )  # fmt: skip
+            gamma=1 - 1 / horizon if options.gamma is None else options.gamma,
+            gae_lambda=options.gae_lambda,
+            failure_cost=options.failure_cost,
+            decisions=batch,
+            kept=kept,
+            typical_advantage=tally.typical_advantage,
+            typical_length=tally.typical_length,
+            exploring=exploring,
+            update=tally.updates,
+        )
 
     def learn(self, experience: Experience, progress: float) -> None:
         tally = self._tally
         if len(experience.obs):
-            rate = self.options.learning_rate / math.sqrt(1 + tally.updates / RATE_HALVES)
+            rate = self.options.learning_rate / math.sqrt(1 + tally.updates / RATE_FADES)
             with one_blas_thread():
                 self._improve(experience, rate * (1 - progress * self.anneals))
             self.vectors = self._actor.folded(self._inputs)[None]
@@ -118,7 +129,7 @@ class PpoLearner(Tuner):
         played = actor.forward(obs, self.vectors[0])[-1]
         old_log_probs = likelihood(space, played, self._log_std, draws, legal).log_probs
         inputs, targets = self._standardise(
-            np.column_stack([obs, USE_CONTEXT * earned]).astype(np.float32),
+            np.column_stack([obs, earned]).astype(np.float32),
             values + advantages,
             weights,
         )
@@ -126,8 +137,8 @@ class PpoLearner(Tuner):
         advantages /= np.sqrt(np.average(advantages**2, weights=weights)) + 1e-20
         weights = weights / weights.mean()
 
-        x = self._tally.updates / PEAK
-        entropy = options.entropy * 2 * x**2 / (1 + x**4)
+        age = self._tally.updates / ENTROPY_PEAK
+        entropy = options.entropy * 2 * age**2 / (1 + age**4)
         seed = rng.seeds(self.seed, rng.Stream.TRAINING, 1, self._tally.updates)
         chance = np.random.default_rng(seed)
         minibatches = int(np.clip(len(obs) // SMALLEST_MINIBATCH, 1, MINIBATCHES))
@@ -142,12 +153,12 @@ class PpoLearner(Tuner):
                 actor.ascend(layers, share * error, rate, DECAY)
                 if now.log_std_gradient is not None:
                     gradient = share.T @ (pull * now.log_std_gradient + entropy)
-                    self._log_std += 3 * rate * self._log_std_optimiser.direction(gradient)
+                    self._log_std += (
+                        LOG_STD_PACE * rate * self._log_std_optimiser.direction(gradient)
+                    )
                     self._log_std.clip(*LOG_STD_LIMITS, out=self._log_std)
                 *layers, outputs = self._critic.forward(fed)
-                self._critic.ascend(
-                    layers, share * (targets[rows] - outputs), rate * CRITIC_RATE, DECAY
-                )
+                self._critic.ascend(layers, share * (targets[rows] - outputs), rate, DECAY)
 
     def _standardise(self, inputs: Array, returns: Array, weights: Array) -> tuple[Array, Array]:
         """Both in standard units, once these have been brought up to date."""
@@ -183,6 +194,9 @@ class PpoLearner(Tuner):
 
 
 def stages(setup: Setup) -> list[Stage]:
-    learner = PpoLearner(*setup.learner_arguments)
+    usual = {} if setup.game.compiled else {"batch_growth": PYTHON_BATCH_GROWTH}
+    learner = PpoLearner(setup.interface, usual | dict(setup.options), setup.seed, setup.source)
     rollouts = Rollouts([setup.cheaper_game, *setup.variants], learner.options.updates)
-    return [Stage(setup.training.generations, lambda _: learner, rollouts.scores, rollouts)]
+    return [
+        Stage(setup.training.generations, lambda _: learner, rollouts.scores, rollouts, PATIENCE)
+    ]

@@ -24,6 +24,7 @@ class Stage:
     learner: Callable[[Any], Learner]  # from the learner of the stage before, if there is one
     evaluator: Evaluator
     experience: Source = lambda learner, now: ()
+    patience: int = 0  # generations with no gain that make a plateau; 0 if none do
 
 
 @dataclass(frozen=True)
@@ -60,4 +61,7 @@ class Setup:
         return self.interface, self.options, self.seed, self.source
 
     def one_stage(self, learner: Learner, evaluator: Evaluator | None = None) -> list[Stage]:
-        return [Stage(self.training.generations, lambda _: learner, evaluator or self.evaluator)]
+        generations, patience = self.training.generations, self.training.patience
+        return [
+            Stage(generations, lambda _: learner, evaluator or self.evaluator, patience=patience)
+        ]

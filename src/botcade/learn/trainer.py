@@ -5,14 +5,18 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Annotated
 
+import numpy as np
 from pydantic import Field
 
 from botcade.core.bot import Bot, BotFile
 from botcade.core.documents import Model
+from botcade.core.types import Array
 from botcade.core.workers import ALONE
-from botcade.learn.evaluators import Round
+from botcade.learn.evaluators import Round, ranked_by_luck
 from botcade.learn.stages import Setup, Stage
 from botcade.learn.validation import Results, Validator
+
+SLIGHT = 0.01  # of all that a run has gained: a smaller gain does not keep it going
 
 
 @dataclass(frozen=True)
@@ -34,8 +38,12 @@ class Progress(Model):
     """All that training has found so far, apart from the learner's own state."""
 
     episode_steps: Annotated[int, Field(ge=1, le=2**62)]
+    extra_episodes: Annotated[int, Field(ge=0, le=10_000)] = 0  # for noisy scores
     steps: int = 0
     solved: bool = False
+    plateau: bool = False  # whether the last review found no gain
+    reviewed_at: Annotated[int, Field(ge=0)] = 0  # a generation
+    reviewed_results: Results = Field(default_factory=Results)  # its champion's
     champion: BotFile | None = None  # the best so far
     champion_results: Results = Field(default_factory=Results)
     history: list[Generation] = []  # noqa: RUF012
@@ -68,7 +76,8 @@ class Trainer:
 
     @property
     def round(self) -> Round:
-        progress, episodes = self.progress, self.setup.training.episodes
+        progress = self.progress
+        episodes = self.setup.training.episodes + progress.extra_episodes
         length = progress.episode_steps / self.setup.game.max_steps
         return Round(self.seed, len(progress.history), episodes, length, self.workers)
 
@@ -80,7 +89,7 @@ class Trainer:
         for experience, steps in stage.experience(learner, now):
             learner.learn(experience, min(done, 1.0))
             progress.steps += steps
-        fitness, succeeded, steps = stage.evaluator(learner.ask(), now)
+        fitness, succeeded, steps, rewards = stage.evaluator(learner.ask(), now)
         progress.steps += steps
 
         best, every = int(fitness.argmax()), self.setup.training.validation.every
@@ -90,6 +99,10 @@ class Trainer:
         else:
             last = progress.history[-1]
             passed, reward = last.validation_passed, last.validation_reward
+        # A long run gains slowly, so it is given longer.
+        wait = max(stage.patience, progress.reviewed_at // 4)
+        if stage.patience and number >= progress.reviewed_at + wait and not progress.solved:
+            self._review(number)
         record = Generation(
             number, float(fitness[best]), float(fitness.mean()), float(fitness.std()),
             progress.episode_steps, progress.steps, passed, reward, dict(learner.species()),
@@ -99,15 +112,42 @@ class Trainer:
         if succeeded[best]:
             # Episodes this short no longer tell a good candidate from a perfect one.
             progress.episode_steps = min(2 * progress.episode_steps, self.setup.game.max_steps)
+        if rewards is not None and self._needs_more_episodes(rewards):
+            most = self.setup.training.most_episodes
+            progress.extra_episodes += min(now.episodes // 8 + 1, most - now.episodes)
         learner.tell(fitness)
         self._enter_stage()
         return record
 
+    def _needs_more_episodes(self, rewards: Array) -> bool:
+        if self.round.episodes >= self.setup.training.most_episodes:
+            return False
+        if rewards.shape[1] > 1:
+            return ranked_by_luck(rewards)
+        return bool(np.ptp(self.progress.champion_results.table()[:, 1]))
+
+    def _validator(self) -> Validator:
+        games = [self.setup.game, *self.setup.variants]
+        return Validator(self.setup.training.validation, games, self.seed, self.workers)
+
+    def _review(self, number: int) -> None:
+        """See whether the champion is any better than that of the last review."""
+        progress, validator, results = (
+            self.progress,
+            self._validator(),
+            self.progress.champion_results,
+        )
+        assert self.champion is not None
+        validator.complete(self.champion, results)
+        if progress.reviewed_results.episodes:
+            gained = results.table()[:, 1].mean() - progress.history[0].validation_reward
+            progress.plateau = not results.gains_on(progress.reviewed_results, SLIGHT * gained)
+        progress.reviewed_at, progress.reviewed_results = number, results.model_copy(deep=True)
+        progress.steps += validator.steps
+
     def validate(self, bot: Bot) -> tuple[int, float]:
         """Keep the bot if it is the best so far. Returns its successes and its mean reward."""
-        setup, progress = self.setup, self.progress
-        games = [setup.game, *setup.variants]
-        validator = Validator(setup.training.validation, games, self.seed, self.workers)
+        progress, validator = self.progress, self._validator()
         unchanged = bot.saved == progress.champion
         results = progress.champion_results if unchanged else Results()
         progress.solved = validator.solves(bot, results)

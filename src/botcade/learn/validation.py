@@ -20,6 +20,9 @@ from botcade.core.workers import Workers
 ROUNDS = (4, 20, 80, 200)  # episodes played when each round ends; a last one has all the rest
 FEWEST = 20  # episodes on which a challenger can win; these are played on the variants too
 BEHIND, AHEAD = -1.5, 3.0  # standard errors at which a comparison is settled early
+# Many champions are tried, so one may reach a target by luck. It plays on, up to each multiple of
+# the episodes, until its mean is above the target by so many standard errors.
+MARGINS = {1: 3.0, 2: 3.0, 4: 2.5, 10: 2.0}
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,15 @@ class Results(Model):
 
     def table(self, count: int | None = None) -> Array:
         return np.array(self.episodes[:count], float).reshape(-1, 2)
+
+    def gains_on(self, earlier: "Results", least: float) -> bool:
+        """Whether these are probably better: by more successes, or by over `least` in reward."""
+        count = min(len(self.episodes), len(earlier.episodes))
+        successes, rewards = (self.table(count) - earlier.table(count)).T
+        return bool(
+            successes.mean() > _standard_error(successes)
+            or rewards.mean() > max(least, _standard_error(rewards))
+        )
 
 
 def _standard_error(values: Array) -> float:
@@ -75,16 +87,26 @@ class Validator:
             results.episodes += zip(*columns, strict=True)
         return results.table(count)
 
+    def complete(self, bot: Bot, results: Results) -> None:
+        """Play all the episodes on which champions are compared."""
+        for count in _rounds(self.plan.compared_on or self.plan.episodes):
+            self._play(bot, results, count)
+
     def solves(self, bot: Bot, results: Results) -> bool:
-        plan = self.plan
-        for count in _rounds(plan.episodes):
-            successes, rewards = self._play(bot, results, count).T
-            doubt = _standard_error(rewards) * (count < plan.episodes)
-            if not (
-                successes.all() if plan.target is None else rewards.mean() + doubt >= plan.target
-            ):
+        episodes, target = self.plan.episodes, self.plan.target
+        if target is None:
+            return all(self._play(bot, results, count)[:, 0].all() for count in _rounds(episodes))
+        for count in _rounds(episodes)[:-1]:
+            rewards = self._play(bot, results, count)[:, 1]
+            if rewards.mean() + _standard_error(rewards) < target:
                 return False
-        return True
+        for multiple, margin in MARGINS.items():
+            rewards = self._play(bot, results, multiple * episodes)[:, 1]
+            if rewards.mean() < target:
+                return False
+            if rewards.mean() - margin * _standard_error(rewards) >= target:
+                return True
+        return False
 
     def beats(self, bot: Bot, results: Results, holder: Bot, held: Results) -> bool:
         for count in _rounds(self.plan.compared_on or self.plan.episodes):

@@ -59,8 +59,12 @@ class OwnGame(Entry):
             self.observations[name] = Observation(self._observer(function, size), bounds)
         self.featured_bot = next(iter(self.declared.family("bot")), self.featured_bot).lower()
         self.training = Training(
+            method="neat" if "NEAT" in constants.model_fields_set else "ppo",
             generations=constants.GENERATIONS,
             episodes=constants.EPISODES,
+            most_episodes=0 if "EPISODES" in constants.model_fields_set else 32,
+            stops_early="GENERATIONS" not in constants.model_fields_set,
+            patience=75,
             validation=Validation(20, compared_on=200),
             methods={"neat": MethodDefaults(constants.NEAT)},
         )
