@@ -5,7 +5,7 @@ rate: an easy game is solved at once, and a hard one gets ever less noisy gradie
 """
 
 import math
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -13,6 +13,7 @@ from pydantic import Field
 from botcade.core import rng
 from botcade.core.bot import Bot
 from botcade.core.documents import Model, validate
+from botcade.core.spaces import Actions
 from botcade.core.types import Array
 from botcade.learn.advantages import CONTEXT, Critic
 from botcade.learn.dense import DenseNetwork, Layers
@@ -28,7 +29,8 @@ from botcade.learn.tuner import Share, Tuner, TunerOptions
 FIRST_BATCH = 512  # decisions
 PYTHON_BATCH_GROWTH = 64  # A game that is not compiled costs more to play than to learn from.
 KEPT = 512  # times the root of the update's number: the decisions that are learned from
-MINIBATCHES, SMALLEST_MINIBATCH = 4, 128
+SMALLEST_MINIBATCH = 128
+LARGEST_LOG_RATIO = 2  # so that one freak decision cannot swamp a minibatch
 RATE_FADES = 100  # updates, after which the learning rate falls as one over their root
 # The horizon, 1 / (1 - gamma), grows with each update, but not past a few episodes' length.
 FIRST_HORIZON, HORIZON_GROWTH, HORIZON_EPISODES = 100, 10, 4
@@ -49,6 +51,7 @@ class PpoOptions(TunerOptions):
     clip: Annotated[float, Field(gt=0, le=10)] = 0.2
     entropy: Annotated[float, Field(ge=0, le=10)] = 0.15  # the weight of its bonus, at the peak
     epochs: Annotated[int, Field(ge=1, le=100)] = 3
+    minibatches: Annotated[int, Field(ge=1, le=10_000)] = 4  # in an epoch
     batch: Annotated[int, Field(ge=64, le=10**7)] = 262_144  # decisions in an update, at most
     batch_growth: Annotated[int, Field(ge=0, le=10**7)] = 256  # for each update
     updates: Annotated[int, Field(ge=1, le=100_000)] = 8  # in a generation
@@ -63,10 +66,33 @@ class _Tally(Model):
     typical_length: Annotated[float, Field(ge=1)] = 64.0
 
 
-def surrogate_gradient(log_ratios: Array, advantages: Array, clip: float) -> Array:
-    """Of PPO's clipped objective, with respect to each decision's log-probability."""
-    ratios = np.exp(np.minimum(log_ratios, 2))  # One freak must not swamp a minibatch.
-    return ratios * advantages * (np.sign(advantages) * (ratios - 1) < clip)
+class Samples(NamedTuple):
+    """A row for each decision that is learned from, in standard units."""
+
+    inputs: Array  # the critic's, which begin with the actor's
+    legal: Array
+    draws: Array
+    old_log_probs: Array
+    advantages: Array
+    returns: Array
+    weights: Array
+
+
+def objective_gradients(
+    space: Actions, outputs: Array, log_std: Array, samples: Samples, clip: float, entropy: float
+) -> tuple[Array, Array | None]:
+    """Of the clipped objective and the entropy bonus: at the actor's outputs, and at `log_std`."""
+    now, advantages = (
+        likelihood(space, outputs, log_std, samples.draws, samples.legal),
+        samples.advantages,
+    )
+    ratios = np.exp(np.minimum(now.log_probs - samples.old_log_probs, LARGEST_LOG_RATIO))
+    pull = (ratios * advantages * (np.sign(advantages) * (ratios - 1) < clip))[:, None]
+    share = samples.weights[:, None] / len(outputs)
+    at_outputs = share * (pull * now.log_prob_gradient + entropy * now.entropy_gradient)
+    if now.log_std_gradient is None:
+        return at_outputs, None
+    return at_outputs, share.T @ (pull * now.log_std_gradient + entropy)
 
 
 class PpoLearner(Tuner):
@@ -115,7 +141,7 @@ class PpoLearner(Tuner):
         if len(experience.obs):
             rate = self.options.learning_rate / math.sqrt(1 + tally.updates / RATE_FADES)
             with one_blas_thread():
-                self._improve(experience, rate * (1 - progress * self.anneals))
+                self._improve(self._samples(experience), rate * (1 - progress * self.anneals))
             self.vectors = self._actor.folded(self._inputs)[None]
             sizes, weights = np.abs(experience.advantages), experience.weights
             tally.typical_advantage = max(float(np.average(sizes, weights=weights)), 1e-20)
@@ -123,52 +149,50 @@ class PpoLearner(Tuner):
         tally.updates += 1
         tally.informative += bool(np.ptp(experience.returns))
 
-    def _improve(self, experience: Experience, rate: float) -> None:
+    def _samples(self, experience: Experience) -> Samples:
+        """Brings the standard units up to date, too."""
         obs, earned, legal, draws, values, advantages, weights, *_ = experience
-        options, space, actor = self.options, self.policy.interface.actions, self._actor
-        played = actor.forward(obs, self.vectors[0])[-1]
+        played, space = self._actor.forward(obs, self.vectors[0])[-1], self.policy.interface.actions
         old_log_probs = likelihood(space, played, self._log_std, draws, legal).log_probs
-        inputs, targets = self._standardise(
-            np.column_stack([obs, earned]).astype(np.float32),
-            values + advantages,
-            weights,
+        inputs, returns = (
+            np.column_stack([obs, earned.astype("f4")]),
+            (values + advantages)[:, None],
         )
-        advantages = advantages - np.average(advantages, weights=weights)
-        advantages /= np.sqrt(np.average(advantages**2, weights=weights)) + 1e-20
-        weights = weights / weights.mean()
-
-        age = self._tally.updates / ENTROPY_PEAK
-        entropy = options.entropy * 2 * age**2 / (1 + age**4)
-        seed = rng.seeds(self.seed, rng.Stream.TRAINING, 1, self._tally.updates)
-        chance = np.random.default_rng(seed)
-        minibatches = int(np.clip(len(obs) // SMALLEST_MINIBATCH, 1, MINIBATCHES))
-        for _ in range(options.epochs):
-            for rows in np.array_split(chance.permutation(len(obs)), minibatches):
-                fed, share = inputs[rows], weights[rows, None] / len(rows)
-                *layers, outputs = actor.forward(fed[:, :-CONTEXT])
-                now = likelihood(space, outputs, self._log_std, draws[rows], legal[rows])
-                log_ratios = now.log_probs - old_log_probs[rows]
-                pull = surrogate_gradient(log_ratios, advantages[rows], options.clip)[:, None]
-                error = pull * now.log_prob_gradient + entropy * now.entropy_gradient
-                actor.ascend(layers, share * error, rate, DECAY)
-                if now.log_std_gradient is not None:
-                    gradient = share.T @ (pull * now.log_std_gradient + entropy)
-                    self._log_std += (
-                        LOG_STD_PACE * rate * self._log_std_optimiser.direction(gradient)
-                    )
-                    self._log_std.clip(*LOG_STD_LIMITS, out=self._log_std)
-                *layers, outputs = self._critic.forward(fed)
-                self._critic.ascend(layers, share * (targets[rows] - outputs), rate, DECAY)
-
-    def _standardise(self, inputs: Array, returns: Array, weights: Array) -> tuple[Array, Array]:
-        """Both in standard units, once these have been brought up to date."""
         is_first = self._inputs.is_empty
         self._inputs.add(inputs, weights)
         if is_first and self.start is not None:
             self._actor.unfold(self.start, self._inputs)
         with self._critic.keeping_outputs(self._returns):
-            self._returns.add(returns[:, None], weights, least_share=0.1)
-        return self._inputs.standardised(inputs), self._returns.standardised(returns[:, None])
+            self._returns.add(returns, weights, least_share=0.1)
+        advantages = advantages - np.average(advantages, weights=weights)
+        advantages /= (
+            np.sqrt(np.average(np.square(advantages, dtype=float), weights=weights)) + 1e-30
+        )
+        return Samples(
+            self._inputs.standardised(inputs), legal, draws, old_log_probs, advantages,
+            self._returns.standardised(returns), weights / weights.mean(),
+        )  # fmt: skip
+
+    def _improve(self, samples: Samples, rate: float) -> None:
+        options, space, updates = self.options, self.policy.interface.actions, self._tally.updates
+        age, count = updates / ENTROPY_PEAK, len(samples.inputs)
+        entropy = options.entropy * 2 * age**2 / (1 + age**4)
+        chance = np.random.default_rng(rng.seeds(self.seed, rng.Stream.TRAINING, 1, updates))
+        minibatches = min(max(count // SMALLEST_MINIBATCH, 1), options.minibatches)
+        for _ in range(options.epochs):
+            for rows in np.array_split(chance.permutation(count), minibatches):
+                some = Samples(*(column.take(rows, axis=0) for column in samples))
+                *fed, outputs = self._actor.forward(some.inputs[:, :-CONTEXT])
+                at_outputs, at_log_std = objective_gradients(
+                    space, outputs, self._log_std, some, options.clip, entropy
+                )
+                self._actor.ascend(fed, at_outputs, rate, DECAY)
+                if at_log_std is not None:
+                    step = LOG_STD_PACE * rate * self._log_std_optimiser.direction(at_log_std)
+                    self._log_std[:] = np.clip(self._log_std + step, *LOG_STD_LIMITS)
+                *fed, values = self._critic.forward(some.inputs)
+                error = (some.returns - values) * (some.weights[:, None] / len(rows))
+                self._critic.ascend(fed, error, rate, DECAY)
 
     def arrays(self) -> dict[str, Array]:
         parts: dict[str, Any] = {

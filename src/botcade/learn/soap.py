@@ -8,7 +8,7 @@ import numpy as np
 from botcade.core.types import Array
 
 MOMENTUM, SMOOTHING, AXES_SMOOTHING = 0.9, 0.99, 0.98
-NEW_AXES_EVERY = 32  # steps
+NEW_AXES_EVERY, FIRST_TURNS = 32, (1, 2, 8)  # steps
 WIDEST = 512  # A side that is longer keeps its own axes, as finding better ones would cost more.
 
 
@@ -29,7 +29,7 @@ class Soap:
             product += gradient.T @ gradient if side else gradient @ gradient.T
         steps = int(self._steps) + 1
         self._steps[...] = steps
-        if steps % NEW_AXES_EVERY == 0 or steps in (4, 12):
+        if steps % NEW_AXES_EVERY == 0 or steps in FIRST_TURNS:
             self._turn_axes()
         for side, axes in self._axes.items():
             gradient = gradient @ axes if side else axes.T @ gradient
