@@ -51,8 +51,20 @@ def source_stamp(path: Path) -> str:
     return digest([_scan(file)[0] for file in reached])
 
 
-def _path(name: str) -> Path:
-    return cache_folder() / f"{name}-{digest(sys.version)[:6]}.kernel"
+def module_stamp(module: str) -> str | None:
+    """The stamp of one of botcade's modules, or None if its source is not there to vouch for it.
+
+    The file is found by the module's name, as a frozen program's code does not know its path.
+    """
+    path = SOURCE_ROOT.joinpath(*module.split(".")).with_suffix(".py")
+    # Outside botcade a function may depend on anything, so its file vouches for nothing.
+    return source_stamp(path) if module.startswith("botcade.") and path.is_file() else None
+
+
+def _path(name: str, stamp: str) -> Path:
+    # Frozen programs each carry their own botcade, and must not replace one another's kernels.
+    release = digest(sys.version, stamp) if getattr(sys, "frozen", False) else digest(sys.version)
+    return cache_folder() / f"{name}-{release[:6]}.kernel"
 
 
 def _seal(stamp: str, payload: bytes) -> bytes:
@@ -62,10 +74,10 @@ def _seal(stamp: str, payload: bytes) -> bytes:
 
 def load(name: str, stamp: str) -> bytes | None:
     """What was stored under this name, if its stamp was the same and it is whole."""
-    seal, _, payload = _path(name).read_bytes().partition(b"\n")
+    seal, _, payload = _path(name, stamp).read_bytes().partition(b"\n")
     return payload if seal == _seal(stamp, payload) else None
 
 
 def store(name: str, stamp: str, payload: bytes) -> None:
-    with replacing(_path(name), durable=False) as draft:
+    with replacing(_path(name, stamp), durable=False) as draft:
         draft.write_bytes(_seal(stamp, payload) + b"\n" + payload)

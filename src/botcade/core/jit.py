@@ -7,10 +7,8 @@ return arrays, or assign one array to a slice of another.
 """
 
 import functools
-import inspect
 import logging
 from collections.abc import Callable
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -18,7 +16,7 @@ import numba
 from numba.extending import register_jitable
 
 from botcade.core import internals
-from botcade.core.cache import digest, source_stamp
+from botcade.core.cache import digest, module_stamp
 from botcade.core.types import Kernel
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -41,11 +39,8 @@ def origin(part: Any) -> Origin:
         return Origin(repr(part), "")
     function = getattr(part, "py_func", part)
     if not hasattr(function, "origin"):
-        path = Path(inspect.getfile(function))
-        # Outside botcade a function may depend on anything, so its file vouches for nothing.
-        ours = function.__module__.startswith("botcade.") and path.is_file()
         name = f"{function.__module__}.{function.__name__}"
-        function.origin = Origin(name, source_stamp(path) if ours else None)
+        function.origin = Origin(name, module_stamp(function.__module__))
     return cast(Origin, function.origin)
 
 

@@ -4,8 +4,9 @@ from botcade.nav.fields import Field
 from botcade.nav.grid import Grid
 from botcade.nav.space import Path
 from botcade.nav.terrain import Terrain
+from botcade.nav.warming import warm_up
 from botcade.nav.worlds.reading import read_world
 from botcade.nav.worlds.terrain import WorldTerrain
 from botcade.nav.worlds.world import World
 
-__all__ = ["Field", "Grid", "Path", "Terrain", "World", "WorldTerrain", "read_world"]
+__all__ = ["Field", "Grid", "Path", "Terrain", "World", "WorldTerrain", "read_world", "warm_up"]

@@ -21,9 +21,10 @@ HALF_WIDTH = 0.3
 
 
 @kernel
-def read_feet(site: Site, cells: Array, heights: Array) -> None:
+def read_feet(site: Site, cells: Array, positions: Array) -> None:
+    """Set the y of each position to the height of the feet in that row's cell."""
     for at in range(len(cells)):
-        heights[at] = footing(site, cells[at, 0], cells[at, 1], cells[at, 2])[0] / UNITS
+        positions[at, 1] = footing(site, cells[at, 0], cells[at, 1], cells[at, 2])[0] / UNITS
 
 
 @kernel

@@ -50,6 +50,12 @@ def _unpack_bits(words: Array, bits: int, ids: Array, blocks: Array) -> bool:
     return True
 
 
+def compile_readers() -> None:
+    ids, blocks = np.zeros(1, np.int64), np.empty(1, np.uint16)
+    _unpack_varints(np.frombuffer(bytes(1), np.uint8), ids, blocks)
+    _unpack_bits(np.zeros(1, np.uint64), 2, ids, blocks)
+
+
 def _upright(blocks: Array, size: tuple[int, ...]) -> Array:
     """Schematics list blocks by y, then z, then x."""
     return blocks.reshape(size[1], size[2], size[0]).transpose(2, 0, 1)

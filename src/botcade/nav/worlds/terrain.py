@@ -127,7 +127,7 @@ class WorldTerrain(Terrain):
         points, single = self.checked_cells("cell", cells)
         found = points + self.body.width / 2
         with self.reading():
-            places.read_feet(self._site, points, found[:, 1])
+            places.read_feet(self._site, points, found)
         return found[0] if single else found
 
     def checked_cells(self, name: str, cells: Any) -> tuple[Array, bool]:
