@@ -34,7 +34,7 @@ class FunctionView(View):
         deliberate = game.legal is not None or click is not None
         self._keyboard = keyboard(game.actions, keys, idle, by_turns, deliberate)
         self.waits, self.takes_clicks = self._keyboard.waits, click is not None
-        self.keys = "Click a move" if self.waits and click else self._keyboard.help
+        self.keys = "Click the board" if self.waits and click else f"Keys: {self._keyboard.help}"
         self.linger = max(1, fps // 2)
 
     def draw(self, surface: pygame.Surface, scene: Scene) -> None:

@@ -61,7 +61,7 @@ def font(size: int) -> pygame.font.Font:
     return pygame.font.Font(None, size)
 
 
-@functools.lru_cache(maxsize=512)
+@functools.lru_cache(maxsize=2048)
 def _lettering(text: str, size: int, colour: Colour) -> pygame.Surface:
     face, edge = (font(size).render(text, True, ink) for ink in (colour, SHADOW))
     line = max(1, size // 22)

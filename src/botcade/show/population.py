@@ -21,8 +21,13 @@ MOST_GHOSTS = 200
 OPACITY, DOUBTFUL_OPACITY = 0.7, 0.35
 CROWDED = 0.4  # of the picture: where more differs, the episodes have no scene in common
 SMALLEST_CELL = 60  # pixels along a grid cell's longer side
+GAP = 3  # pixels around a grid cell
 ENDED_SHADE = (110, 110, 110)
 _RGB = 0xFFFFFF
+
+
+def _blacken(surface: pygame.Surface) -> None:
+    pygame.surfarray.pixels2d(surface).T[:] = 0  # several times as fast as `fill`
 
 
 class _Sheet(pygame.Surface):
@@ -30,7 +35,7 @@ class _Sheet(pygame.Surface):
 
     def clear(self, taken: frozenset[int] = frozenset()) -> None:
         self.set_clip(None)
-        self.fill((0, 0, 0))
+        _blacken(self)
         self.text_rows, self._taken = set[int](), taken
 
     def blit(self, source: Any, dest: Any = (0, 0), *more: Any, **named: Any) -> pygame.Rect:
@@ -70,6 +75,12 @@ class Painter:
         self._front, self._back = _Sheet(size, depth=32), _Sheet(size, depth=32)
 
     def paint(self, surface: pygame.Surface, scene: Scene) -> None:
+        if len(scene.states) == 1 or not self._paint_all(surface, scene):
+            _blacken(surface)
+            self._draw(surface, scene.states[scene.leader])
+
+    def _paint_all(self, surface: pygame.Surface, scene: Scene) -> bool:
+        """False if it is best to show the leader alone."""
         ended = np.broadcast_to(scene.ended, len(scene.states))
         # An episode that has ended would leave its moving scenery standing in the picture.
         others = np.flatnonzero(~ended | ended.all())
@@ -77,14 +88,12 @@ class Painter:
         if self._layout != "grid" and len(others):
             differing = self._overlay(surface, scene.states[scene.leader], scene.states[others])
             if differing <= CROWDED or self._layout == "overlay":
-                return
+                return True
             if not ended.all():
                 self._layout = "grid"
-        if self._layout == "grid" and len(ended) > 1:
+        if self._layout == "grid":
             self._grid(surface, scene.states[: self._most], ended & ~ended.all())
-        else:
-            surface.fill((0, 0, 0))
-            self._draw(surface, scene.states[scene.leader])
+        return self._layout == "grid"
 
     def _overlay(self, surface: pygame.Surface, leader: Array, others: Array) -> float:
         """Draw the others as ghosts in the leader's picture. Returns the share that differed."""
@@ -126,7 +135,7 @@ class Painter:
         for index in range(shown):
             self._back.clear()
             self._draw(self._back, states[index])
-            cell = pygame.transform.smoothscale(self._back, (width - 2, height - 2))
+            cell = pygame.transform.smoothscale(self._back, (width - 2 * GAP, height - 2 * GAP))
             if ended[index]:
                 cell.fill(ENDED_SHADE, special_flags=pygame.BLEND_RGB_MULT)
-            surface.blit(cell, (1 + index % across * width, 1 + top + index // across * height))
+            surface.blit(cell, (GAP + index % across * width, GAP + top + index // across * height))

@@ -49,6 +49,7 @@ class View:
     keys = ""  # how to play, in a line
     captures_mouse = False  # in `play`, until Esc frees it
     ghosts = True  # whether it can draw several bots at once; if not, they go side by side
+    only_blits = False  # whether, overlay apart, it only blits sprites that never change
     draws_captions = True  # if not, they go in a strip below it
     waits = False  # in `play`, for the person to choose each move
     takes_clicks = True  # if not, a game that waits gets a button for each move

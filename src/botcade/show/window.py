@@ -188,7 +188,7 @@ class Window:
                 write(screen, line, 30, center=(picture.centerx, picture.h * 0.62 + 30 * row))
         if self.paused or self._frames_shown < HELP_FRAMES:
             bottom = picture.top + picture.h * height // canvas.height
-            write(screen, HELP, 20, midbottom=(picture.centerx, bottom - 4))
+            write(screen, HELP, min(20, picture.w // 21), midbottom=(picture.centerx, bottom - 4))
         if SPEEDS[self._speed] != 1:
             write(
                 screen, f"{SPEEDS[self._speed]:g}x", 28, topright=(picture.right - 8, picture.y + 8)

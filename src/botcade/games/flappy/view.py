@@ -1,22 +1,26 @@
 """Drawing a flock of birds on their course."""
 
 import functools
+import math
+from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pygame
 
+from botcade.core.jit import kernel
 from botcade.core.types import Array, Record
 from botcade.games.flappy import art
 from botcade.games.flappy.game import Flappy
 from botcade.games.flappy.geometry import Placed
 from botcade.games.flappy.motion import SUBPIXELS, fall_curve
 from botcade.games.flappy.overlay import Overlay
-from botcade.games.flappy.rules import FLEW_AWAY, FLYING, choice_of, obstacle, spacing_after
+from botcade.games.flappy.rules import FLEW_AWAY, FLYING, Rules, choice_of, obstacle, spacing_after
 from botcade.show.paint import write
 from botcade.show.view import Controls, Scene, View
 
 TILT_UP, TILT_STEP, TILT_DOWN = 24, 18, -90  # degrees
-WING_ORDER = np.array([0, 1, 2, 1])
+WING_ORDER = (0, 1, 2, 1)
 WING_FRAMES = 8
 DIVE = -80  # from this tilt on the wings are still
 PARALLAX = 6  # times slower than the pipes that the backdrop moves
@@ -24,8 +28,24 @@ OUTLINE = 32  # more than the thickest
 TAP_KEYS = {pygame.K_SPACE, pygame.K_UP, pygame.K_w}
 
 
+@kernel
+def _place_obstacles(rules: Rules, bird: Record, placed: Array) -> int:
+    """Fill placed[obstacle] as `Placed` for those on screen, and return how many there are."""
+    pipe, x, count = bird["pipe"], np.int64(bird["x"]), 0
+    while pipe > 0 and x > 0:
+        pipe -= 1
+        x -= spacing_after(rules, pipe)
+    while x < rules.numbers[0]["width"] and count < len(placed):
+        shape, top = obstacle(rules, choice_of(rules, bird, pipe + count))
+        placed[count, 0], placed[count, 1], placed[count, 2] = x, top, shape
+        x += spacing_after(rules, pipe + count)
+        count += 1
+    return count
+
+
 class FlappyView(View):
     keys = "Space, Up or a click taps"
+    only_blits = True
 
     def __init__(self, game: Flappy) -> None:
         self.rules, self.settings = game.rules, game.settings
@@ -48,6 +68,8 @@ class FlappyView(View):
         # As in the tutorial, a bird looks up until it has sunk a little below where it tapped.
         sunk = fall_curve(game.rules.moves, game.rules.numbers[0]["start_phase"], 600)[1:]
         self._upright_frames = int(np.argmax(sunk >= settings.bird_height))
+        most = settings.width // game.rules.spacings.min() + 3
+        self._placed = np.zeros((most, len(Placed._fields)), np.int64)
 
     def _tilted(self, plumage: int, wing: int, hurt: bool, tilt: int) -> pygame.Surface:
         upright = self._painted(art.FEATHERS[plumage], wing, hurt)
@@ -58,10 +80,11 @@ class FlappyView(View):
 
     def draw(self, surface: pygame.Surface, scene: Scene) -> None:
         birds = scene.states[:, 0]
-        leader = birds[np.argmax(birds["frame"])]
+        leader = birds[birds["frame"].argmax()]
         travelled = int(leader["frame"]) * self.settings.pipe_speed
         self._scroll(surface, self._backdrop, travelled // PARALLAX, 0)
-        visible = self._visible_obstacles(leader)
+        count = _place_obstacles(self.rules, leader, self._placed)
+        visible = [Placed(*row) for row in self._placed[:count].tolist()]
         if scene.overlay:
             self._overlay.draw_regions(surface, visible, travelled)
         for x, top, shape in visible:
@@ -72,7 +95,9 @@ class FlappyView(View):
             self._overlay.draw_guides(surface, leader if len(birds) == 1 else None)
 
         width = self.settings.width
-        write(surface, str(birds["score"].max()), width // 7, midtop=(width // 2, width // 12))
+        write(
+            surface, str(max(birds["score"].tolist())), width // 7, midtop=(width // 2, width // 12)
+        )
         alive = {"Alive": f"{np.count_nonzero(birds['fate'] == FLYING)}"} if len(birds) > 1 else {}
         self.draw_captions(surface, scene, alive, art.FEATHERS)
 
@@ -80,47 +105,31 @@ class FlappyView(View):
         x = -(by % strip.get_width())
         surface.fblits([(strip, (x, y)), (strip, (x + strip.get_width(), y))])
 
-    def _visible_obstacles(self, leader: Record) -> list[Placed]:
-        pipe, x = int(leader["pipe"]), int(leader["x"])
-        while pipe > 0 and x > 0:
-            pipe -= 1
-            x -= int(spacing_after(self.rules, pipe))
-        visible = []
-        with np.errstate(over="ignore"):
-            while x < self.settings.width:
-                shape, top = obstacle(self.rules, choice_of(self.rules, leader, pipe))
-                visible.append(Placed(x, int(top), int(shape)))
-                x += int(spacing_after(self.rules, pipe))
-                pipe += 1
-        return visible
-
     def _draw_birds(
         self, surface: pygame.Surface, birds: Array, leader: Record, scene: Scene
     ) -> None:
-        settings, frame = self.settings, int(leader["frame"])
-        hurt = birds["fate"] != FLYING
-        dead_for = np.where(hurt, scene.tick - birds["frame"], 0)
-        # A hit bird drops beside the pipe that it hit, and lies there as the ground carries it off.
-        x = (
-            settings.bird_x
-            + settings.bird_width // 2
-            - (frame - birds["frame"]) * settings.pipe_speed
-        )
-        y = birds["y"] / SUBPIXELS + dead_for * settings.max_fall * np.minimum(1, dead_for / 12)
-        y = np.minimum(y + settings.bird_height / 2, settings.ground - settings.bird_height / 3)
-        sinking = birds["frame"] - birds["last_tap"] - self._upright_frames
-        sinking = np.maximum(sinking, 0) + dead_for
-        tilt = np.maximum(TILT_UP - TILT_STEP * sinking, TILT_DOWN)
-        wing = np.where(hurt | (tilt <= DIVE), 1, WING_ORDER[birds["frame"] // WING_FRAMES % 4])
-        shown = (x > -settings.bird_width) & (birds["fate"] != FLEW_AWAY)
-        # The adversary gives each bird its own course, and only the leader's is on screen.
-        shown &= hurt | (birds["picks"] == leader["picks"]).all(axis=1)
-        plumage = scene.colours % len(art.FEATHERS)
-        rows = np.stack([plumage, wing, hurt, tilt, x, np.floor(y + 0.5)], axis=1).astype(int)
+        settings, now, picks = self.settings, int(leader["frame"]), leader["picks"].tolist()
+        middle, lowest = settings.bird_height / 2, settings.ground - settings.bird_height / 3
+        fields = (birds[name].tolist() for name in ("fate", "frame", "last_tap", "y", "picks"))
+        dead: list[Any] = []
+        living: list[Any] = []
+        for colour, fate, frame, last_tap, y, own_picks in zip(
+            cycle(scene.colours.tolist()), *fields
+        ):
+            hurt = fate != FLYING
+            x = settings.bird_x + settings.bird_width // 2 - (now - frame) * settings.pipe_speed
+            # The adversary gives each bird its own course, and only the leader's is on screen.
+            if x <= -settings.bird_width or fate == FLEW_AWAY or not (hurt or own_picks == picks):
+                continue
+            # A hit bird drops beside the pipe that it hit, and lies there as the ground moves on.
+            dead_for = scene.tick - frame if hurt else 0
+            y = y / SUBPIXELS + dead_for * settings.max_fall * min(1, dead_for / 12)
+            y = math.floor(min(y + middle, lowest) + 0.5)
+            sinking = max(frame - last_tap - self._upright_frames, 0) + dead_for
+            tilt = max(TILT_UP - TILT_STEP * sinking, TILT_DOWN)
+            wing = 1 if hurt or tilt <= DIVE else WING_ORDER[frame // WING_FRAMES % 4]
+            sprite = self._sprite(colour % len(art.FEATHERS), wing, hurt, tilt)
+            corner = x - sprite.width // 2, y - sprite.height // 2
+            (dead if hurt else living).append((sprite, corner))
         # The living go in front of the dead, and the first bird in front of all.
-        order = np.lexsort((-np.arange(len(birds)), ~hurt))
-        blits = []
-        for *look, centre_x, centre_y in rows[order[shown[order]]].tolist():
-            sprite = self._sprite(*look)
-            blits.append((sprite, (centre_x - sprite.width // 2, centre_y - sprite.height // 2)))
-        surface.fblits(blits)
+        surface.fblits((living + dead)[::-1])
