@@ -204,7 +204,7 @@ def test_the_regions_agree_with_the_solver(preset):
 
 @numba.njit
 def _look_ahead(plan, stage, known, work, landings):
-    look_ahead(plan, stage, 0, known, 0, work, landings)
+    look_ahead(plan, stage, 0, known, 0, work, landings, False)
 
 
 @pytest.mark.parametrize("sweep", [["gap=60:100:3"], ["gap=60:100:2", "gravity=0.9:1.1:2"], []])

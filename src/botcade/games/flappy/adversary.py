@@ -104,7 +104,7 @@ def _pick(contest: Any, bird: Record, work: Array, stage: int, laps: int) -> Non
     for turn in range(count):
         new, harm = (turn + rng.scale(luck, count)) % count, 0
         if not beyond_harm:
-            look_ahead(plan, stage, laps, known * count + new, 0, work, work[:0])
+            look_ahead(plan, stage, laps, known * count + new, 0, work, work[:0], False)
             # A tap on its way may yet be ignored, and then it matters that gliding loses too.
             harm = 2 * (not holds(board, work, own_row, bird["y"]))
             harm += not holds(board, work, gliding_row, bird["y"])
@@ -122,7 +122,7 @@ def _lands_badly(contest: Any, bird: Record, work: Array) -> bool:
     pipes = plan.stages[stage]["known"]
     known = combination(plan, contest, bird, first_pipe(plan, stage, laps), pipes)
     landings = work[size["room"] :]
-    look_ahead(plan, stage, laps, known, into, work, landings)
+    look_ahead(plan, stage, laps, known, into, work, landings, False)
     if can_tap(contest, bird["phase"], bird["y"]):
         return not holds(plan.board, landings, into * size["words"], bird["y"])
     return not holds(plan.board, work, row_of(plan.board, bird["phase"], 0), bird["y"])

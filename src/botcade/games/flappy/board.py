@@ -1,4 +1,4 @@
-"""The game's movement and collision as rows of bits, and moving sets of birds through time.
+"""The game's movement and collision as rows of bits.
 
 A set of birds is a row of bits, one for each height, for each phase; a frame's move is a shift.
 All phases before the first tap share the last row, as the frame tells them apart. With
@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from botcade.core.jit import helper, inline
-from botcade.core.types import Array, Record
+from botcade.core.jit import inline
+from botcade.core.types import Array
 from botcade.games.flappy.motion import SUBPIXELS
 from botcade.games.flappy.rules import Rules, pixel_row
 
@@ -21,7 +21,7 @@ SIZES = np.dtype(
         for name in (
             "rows", "layers", "words",
             "set",  # words in a whole set
-            "room",  # words of working space that `rewind` needs
+            "room",  # words of working space for moving a set through time
             "unit", "origin",  # bit b is the height origin + b * unit, in half pixels
             "first", "last", "first_tap",  # the bits of living birds, and of those that can tap
             "ready_row", "speed", "most_up", "most_down", "top_step",
@@ -32,8 +32,7 @@ SIZES = np.dtype(
 # What may come next: one obstacle, or it and those up to `span` bits lower, solved as one.
 OPTION = np.dtype([(name, np.int64) for name in ("choice", "shape", "lift", "span")])
 
-_ONE, _ALL = np.uint64(1), np.uint64(2**64 - 1)
-LANDINGS_ONLY = -1
+_ONE, ALL = np.uint64(1), np.uint64(2**64 - 1)
 MOST_BITS = 1 << 28
 
 
@@ -133,9 +132,9 @@ def shifted(words: Array, at: int, by: int) -> np.uint64:
 
 
 @inline
-def _from_bit(first: int, at: int) -> np.uint64:
+def from_bit(first: int, at: int) -> np.uint64:
     """Word `at` of a row in which every bit from `first` on is set."""
-    return np.uint64(0) if first >= 64 * at + 64 else _ALL << np.uint64(max(0, first - 64 * at))
+    return np.uint64(0) if first >= 64 * at + 64 else ALL << np.uint64(max(0, first - 64 * at))
 
 
 @inline
@@ -153,129 +152,3 @@ def row_of(board: Board, phase: int, layer: int) -> int:
     """Where in a set a phase's row begins."""
     size = board.sizes[0]
     return (min(phase, size["rows"] - 1) * size["layers"] + layer) * size["words"]
-
-
-@inline
-def _glide(board: Board, row: int, frame: int) -> int:
-    """The move of a bird in this row that does not tap on this frame."""
-    untapped = board.sizes[0]["rows"] - 1
-    if row == untapped:
-        return board.moves[min(untapped + frame + 1, len(board.moves) - 1)]
-    return board.moves[min(row + 1, untapped - 1)]
-
-
-@inline
-def _free(board: Board, option: Record, column: int, at: int) -> np.uint64:
-    """Word `at` of the row of heights at which a bird is alive."""
-    size = board.sizes[0]
-    free = _from_bit(size["first"], at) & ~_from_bit(size["last"] - option["span"] + 1, at)
-    if 0 <= column < board.clear.shape[1]:
-        free &= shifted(board.clear[option["shape"], column], at, option["lift"])
-    return free
-
-
-@helper
-def rewind(
-    board: Board, stage: Record, option: Record, work: Array, since: int, landings: Array
-) -> int:
-    """Turn the birds that win at a stage's end into those that win `since` frames into it.
-
-    The set is at the start of `work`. If `landings` has room, it gets a row for each frame: the
-    heights at which a tap may land. With `since` as LANDINGS_ONLY it gets them all, in less time,
-    and the set is left unfinished. Returns the number of words worked on.
-    """
-    size = board.sizes[0]
-    rows, layers, words = size["rows"], size["layers"], size["words"]
-    block = layers * words
-    spare, free_at = size["set"], size["set"] + 2 * block
-    landing_at, moves, ready_row = free_at + words, board.moves, size["ready_row"]
-    # The heights between which there may be winners, which spares the work on the rest.
-    high, low = size["first"], size["last"]
-    begin, end, effort = high >> 6, (low >> 6) + 1, 0
-    for at in range(begin, end):
-        free = _free(board, option, stage["column"] - stage["frames"] * size["speed"], at)
-        for row in range(rows * layers):
-            work[np.uint64(row * words + at)] &= free
-
-    for frame in range(stage["frames"] - 1, max(since, 0) - 1, -1):
-        high = max(high - size["most_down"], size["first"])
-        low = min(low + size["most_up"], size["last"])
-        first_free, last_free = words, -1
-        for at in range(min(begin, high >> 6), max(end, (low >> 6) + 1)):
-            free = _free(board, option, stage["column"] - frame * size["speed"], at)
-            tapped = shifted(work, at, board.moves[0]) & _from_bit(size["first_tap"], at)
-            work[np.uint64(free_at + at)] = free
-            work[np.uint64(landing_at + at)] = tapped & free
-            if free:
-                first_free, last_free = min(first_free, at), at
-        high, low = max(high, 64 * first_free), min(low, 64 * last_free + 63)
-        if high > low:
-            high = low = 64 * begin
-        # What the last frame left outside the new bounds has to be cleared as well.
-        start, stop = min(begin, high >> 6), max(end, (low >> 6) + 1)
-        begin, end = high >> 6, (low >> 6) + 1
-        if len(landings):
-            for at in range(words):
-                drawn = start <= at < stop
-                landings[frame * words + at] = work[landing_at + at] if drawn else np.uint64(0)
-
-        # Each row is made from the next, in place, but the last two are made from themselves.
-        for at in range(2 * block):
-            work[np.uint64(spare + at)] = word(work, spare - 2 * block + at)
-        untapped = _glide(board, rows - 1, stage["frame"] + frame)
-        # No landing depends on a bird whose last tap came before the stage began.
-        for row in range(min(rows - 1, frame) if since == LANDINGS_ONLY else rows):
-            here = row * block
-            there = here + (block if row < rows - 2 else 2 * block)
-            move = untapped if row == rows - 1 else moves[np.uint64(min(row + 1, rows - 2))]
-            ready = _ALL if row >= ready_row else np.uint64(0)
-            at = start
-            while at < stop:
-                landing = word(work, landing_at + at) & ready
-                pressed, layer = landing, words
-                while layer < block:
-                    work[np.uint64(here + layer + at)] = pressed
-                    pressed = landing & shifted(work, there + layer + at, move)
-                    layer += words
-                glided = shifted(work, there + at, move) & word(work, free_at + at)
-                work[np.uint64(here + at)] = glided | pressed
-                at += 1
-        effort += rows * layers * (stop - start + 1)
-    return effort + size["set"]
-
-
-@helper
-def survivors(board: Board, stage: Record, option: Record, now: Array, then: Array) -> None:
-    """Fill `now`, a row for each phase, with every bird that can be alive at a stage's end."""
-    size = board.sizes[0]
-    rows, words = size["rows"], size["words"]
-    begin, end = size["first"] >> 6, (size["last"] >> 6) + 1
-    for at in range(words):
-        free = _free(board, option, stage["column"], at)
-        for row in range(rows):
-            now[row * words + at] = free
-        then[at] = 0
-    for frame in range(stage["frames"]):
-        for at in range(begin, end):
-            anywhere = np.uint64(0)
-            for row in range(rows):
-                anywhere |= word(now, row * words + at)
-            then[at] = anywhere
-        for at in range((rows - 2) * words, rows * words):
-            then[at - (rows - 3) * words] = now[at]
-        for at in range(begin, end):
-            then[3 * words + at] = _free(
-                board, option, stage["column"] - (frame + 1) * size["speed"], at
-            )
-        for row in range(rows - 1, -1, -1):
-            move = -_glide(board, row - (row < rows - 1), stage["frame"] + frame)
-            for at in range(begin, end):
-                if row == rows - 1:
-                    came = shifted(then, 2 * words + at, move)
-                elif row == 0:
-                    came = shifted(then, at, -board.moves[0])
-                else:
-                    came = shifted(now, (row - 1) * words + at, move)
-                    if row == rows - 2:
-                        came |= shifted(then, words + at, move)
-                now[np.uint64(row * words + at)] = came & word(then, 3 * words + at)

@@ -6,7 +6,8 @@ import numpy as np
 
 from botcade.core.jit import helper, inline
 from botcade.core.types import Array, Record
-from botcade.games.flappy.board import Board, rewind
+from botcade.games.flappy.board import Board
+from botcade.games.flappy.passage import rewind
 from botcade.games.flappy.rules import Rules, choice_of
 from botcade.games.flappy.solver import Solution
 
@@ -76,11 +77,13 @@ def goal_of(plan: Plan, stage: int, laps: int, known: int) -> int:
 
 @helper
 def look_ahead(
-    plan: Plan, stage: int, laps: int, known: int, since: int, work: Array, landings: Array
-) -> None:
+    plan: Plan, stage: int, laps: int, known: int, since: int, work: Array, landings: Array,
+    landings_only: bool,
+) -> None:  # fmt: skip
     """`rewind` a stage from its goal, for the combination `known`."""
     goal = plan.goals[goal_of(plan, stage, laps, known)]
     for at in range(len(goal)):
         work[at] = goal[at]
     oldest = known // len(plan.options) ** (plan.stages[stage]["known"] - 1)
-    rewind(plan.board, plan.stages[stage], plan.options[oldest], work, since, landings)
+    option = plan.options[oldest]
+    rewind(plan.board, plan.stages[stage], option, work, since, landings, landings_only)

@@ -15,7 +15,7 @@ from botcade.core.bot import Bot
 from botcade.core.episodes import Turn
 from botcade.core.jit import helper, holding_gil, inline, kernel, template
 from botcade.core.types import Array, Kernel, Record
-from botcade.games.flappy.board import LANDINGS_ONLY, holds, row_of
+from botcade.games.flappy.board import holds, row_of
 from botcade.games.flappy.plan import (
     Plan,
     combination,
@@ -66,7 +66,7 @@ def _draw_maps(plan: Plan, counts: Array, first_map: Array, maps: Array, work: A
         words = plan.stages[stage]["frames"] * plan.board.sizes[0]["words"]
         for known in range(counts[stage] if first_map[stage] >= 0 else 0):
             landings = maps[first_map[stage] + known * words :]
-            look_ahead(plan, stage, 0, known, LANDINGS_ONLY, work, landings)
+            look_ahead(plan, stage, 0, known, 0, work, landings, landings_only=True)
 
 
 @helper
@@ -78,7 +78,7 @@ def _enter_stage(shield: Shield, rules: Rules, bird: Record, memory: Array) -> N
     drawn = memory[STAGE] == stage + 1 and memory[KNOWN] == known
     if shield.first_map[stage] < 0 and not drawn:
         own = memory[MAP:].view(np.uint64)
-        look_ahead(plan, stage, 0, known, LANDINGS_ONLY, own[shield.map_words :], own)
+        look_ahead(plan, stage, 0, known, 0, own[shield.map_words :], own, landings_only=True)
     memory[STAGE], memory[KNOWN] = stage + 1, known
     memory[STAGE_BEGAN] = bird["frame"] - into
     memory[STAGE_ENDS] = bird["frame"] - into + plan.stages[stage]["frames"]

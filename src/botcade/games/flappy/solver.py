@@ -14,16 +14,8 @@ import numpy as np
 
 from botcade.core.jit import helper, inline, kernel
 from botcade.core.types import Array, Record
-from botcade.games.flappy.board import (
-    BeyondReach,
-    Board,
-    holds,
-    rewind,
-    row_of,
-    shifted,
-    survivors,
-    word,
-)
+from botcade.games.flappy.board import ALL, BeyondReach, Board, holds, row_of, shifted, word
+from botcade.games.flappy.passage import rewind, survivors
 from botcade.games.flappy.rules import PICKS, Rules
 from botcade.games.flappy.timeline import Timeline
 
@@ -52,6 +44,14 @@ class Solution(NamedTuple):
     # goals[lap][stage]: the winners at that stage's end. If the game is lost there are several
     # laps of the repeating stages, and a bird outside these sets does not outlive the last.
     goals: list[list[Array]]
+
+
+class _Space(NamedTuple):
+    """The solver's working memory."""
+
+    work: Array  # for moving a set through a stage
+    alive: Array  # the birds that can be alive at the stage's end, a row for each phase
+    waiting: Array  # up to HARDEST goals, cut down to the words in which birds are alive
 
 
 @inline
@@ -109,7 +109,7 @@ def _meet(
     for row in range(len(winners) // words):
         for at in range(begin, end):
             work[row * words + at] = trimmed[row * (end - begin) + at - begin]
-    effort = rewind(board, stage, option, work, 0, work[:0])
+    effort = rewind(board, stage, option, work, 0, work[:0], False)
     for at in range(len(winners)):
         winners[at] &= work[at]
     return effort
@@ -145,45 +145,65 @@ def _enqueue(waiting: Array, count: int, length: int) -> int:
     return kept
 
 
+@inline
+def _win_whatever_appears(
+    board: Board, stage: Record, option: Record, options: Array, goals: Array, space: _Space,
+    winners: Array,
+) -> int:  # fmt: skip
+    """Fill `winners` with the birds that can pass `option` and reach each one of `goals`.
+
+    There is a goal for each of the `options` that may appear, or one for them all.
+    """
+    size = board.sizes[0]
+    for at in range(size["set"]):
+        winners[at] = space.alive[at] = ALL
+    if len(goals) > 2:  # Goals that differ only in birds that cannot be alive are then one.
+        survivors(board, stage, option, space.alive, space.work)
+    begin, end = _band(board, space.alive)
+    length, count, effort = size["rows"] * size["layers"] * (end - begin), 0, 0
+    for new in range(len(goals)):
+        goal, span = goals[new], options[new]["span"] if stage["reveals"] else 0
+        # From one run of heights to the next, the bird must do for every offset between them.
+        if stage["reveals"] and span + option["span"]:
+            _erode(board, goal, span + option["span"], space.work)
+            goal = space.work
+        _trim(board, goal, -span, space.alive, begin, end, space.waiting[count * length :])
+        count = _enqueue(space.waiting, count, length)
+        effort += 2 * length + 16
+        while count == HARDEST or (count and new == len(goals) - 1):
+            count -= 1
+            hard_goal = space.waiting[count * length :]
+            effort += _meet(board, stage, option, hard_goal, begin, end, space.work, winners)
+    return effort
+
+
+@inline
+def _is_empty(birds: Array) -> bool:
+    anyone = np.uint64(0)
+    for at in range(len(birds)):
+        anyone |= birds[at]
+    return not anyone
+
+
 @kernel
 def _solve_stage(
     board: Board, stages: Array, index: int, options: Array, goals: Array, winners: Array,
-    space: Array, budget: int, stop_if_lost: bool,
+    space: _Space, budget: int, stop_if_lost: bool,
 ) -> tuple[int, bool]:  # fmt: skip
     """Fill `winners`, the sets from before a stage's obstacle appears.
 
     Returns the effort, and whether it stopped at obstacles that no bird survives.
     """
-    size, stage = board.sizes[0], stages[index]
-    fan = len(options) if stage["reveals"] else 1
-    work, alive, waiting = space[0], space[1], space[2:].reshape(-1)
-    effort, different = 0, fan if len(goals) > 1 else 1
+    stage, effort = stages[index], 0
+    appearing = len(options) if stage["reveals"] else 1
     for known in range(len(winners)):
-        option = options[known * fan // len(options) ** (stage["known"] - 1)]
-        for at in range(size["set"]):
-            winners[known, at] = alive[at] = ~np.uint64(0)
-        if different > 2:
-            survivors(board, stage, option, alive, work)
-        begin, end = _band(board, alive)
-        length, count = size["rows"] * size["layers"] * (end - begin), 0
-        for new in range(different):
-            goal = goals[(known * fan + new) % len(goals)]
-            # From one run of heights to the next, the bird must do for every offset between them.
-            span = options[new]["span"] if stage["reveals"] else 0
-            if stage["reveals"] and span + option["span"]:
-                _erode(board, goal, span + option["span"], work)
-                goal = work
-            _trim(board, goal, -span, alive, begin, end, waiting[count * length :])
-            count = _enqueue(waiting, count, length)
-            effort += 2 * length + 16
-            while count == HARDEST or (count and new == different - 1):
-                count -= 1
-                trimmed = waiting[count * length :]
-                effort += _meet(board, stage, option, trimmed, begin, end, work, winners[known])
-        anyone = np.uint64(0)
-        for at in range(size["set"]):
-            anyone |= winners[known, at]
-        if effort > budget or (stop_if_lost and not anyone):
+        # What appears is the last digit of the goal's number, and what is passed is the first.
+        passed = options[known * appearing // len(options) ** (stage["known"] - 1)]
+        first = known * appearing % len(goals)
+        effort += _win_whatever_appears(
+            board, stage, passed, options, goals[first : first + appearing], space, winners[known]
+        )
+        if effort > budget or (stop_if_lost and _is_empty(winners[known])):
             return effort, True
     return effort, False
 
@@ -226,8 +246,10 @@ class Solver:
         if size["set"] * self.timeline.stages["frames"].max() > self.budget.left:
             self.budget.spend(self.budget.left + 1)  # a kernel cannot stop within one stage
         self._counts = _set_counts(self.timeline, len(self.options))
-        self._space = np.zeros((HARDEST + 2, size["room"]), np.uint64)
-        self._everyone = np.full((1, size["set"]), ~np.uint64(0))
+        self._space = _Space(
+            *(np.zeros(sets * size["room"], np.uint64) for sets in (1, 1, HARDEST))
+        )
+        self._everyone = np.full((1, size["set"]), ALL)
 
     def wins(self) -> bool:
         try:
