@@ -1,6 +1,5 @@
 """`botcade.evaluate`: how well do these bots play?"""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, permutations
@@ -15,6 +14,7 @@ from botcade.core import rng
 from botcade.core.bot import Bot
 from botcade.core.errors import whole_number
 from botcade.core.game import Game
+from botcade.core.intervals import interval
 from botcade.core.matches import RESULTS, check_has_opponents, match, with_results
 from botcade.core.rollout import Outcome, rollout
 from botcade.core.stopwatch import stopwatch
@@ -43,28 +43,12 @@ class Evaluation:
         """Each mean's 95% confidence interval; none from a single episode."""
         if self.episodes < 2:
             return {}
-        return {name: _interval(values) for name, values in self.per_episode.items()}
+        return {name: interval(values) for name, values in self.per_episode.items()}
 
     def to_json(self) -> dict[str, Any]:
         names = ("bot", "episodes", "steps", "seconds", "metrics", "intervals")
         extras = ("against",) * bool(self.against) + ("rating", "opponents") * bool(self.opponents)
         return {name: getattr(self, name) for name in names + extras}
-
-
-def _interval(values: Array) -> tuple[float, float]:
-    """Wilson's for a share of episodes, and Student's for anything else."""
-    from scipy.special import stdtrit
-
-    count, mean = len(values), float(values.mean())
-    if values.dtype == bool:
-        z = 1.959964
-        centre = (mean + z * z / (2 * count)) / (1 + z * z / count)
-        half = (
-            z * math.sqrt(mean * (1 - mean) / count + (z / (2 * count)) ** 2) / (1 + z * z / count)
-        )
-        return max(0.0, centre - half), min(1.0, centre + half)
-    half = float(stdtrit(count - 1, 0.975) * values.std(ddof=1)) / math.sqrt(count)
-    return mean - half, mean + half
 
 
 def measure(

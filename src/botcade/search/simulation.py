@@ -46,18 +46,16 @@ def _move_at_random(turn: int, alive: Array, mask: Array, generator: Array, acti
         write_move(move, actions[seat])
 
 
-def _collect(rewards: Array, weight: float, seats: Array) -> float:
-    """Returns the first seat's reward."""
+def _collect(rewards: Array, weight: float, seats: Array) -> None:
     for seat in range(len(rewards)):
         seats[seat]["gained"] += rewards[seat]
         seats[seat]["value"] += weight * rewards[seat]
-    return rewards[0]  # type: ignore[no-any-return]
 
 
-def _expect_the_usual(weight: float, alive: Array, seats: Array) -> None:
+def _expect_the_usual(steps: float, alive: Array, seats: Array) -> None:
     """Play that is cut short is taken to go on as it has in the episode so far."""
     for seat in range(len(alive)):
-        seats[seat]["value"] += weight * alive[seat] * seats[seat]["rate"]
+        seats[seat]["value"] += steps * alive[seat] * seats[seat]["rate"]
 
 
 @template(inline)
@@ -101,7 +99,7 @@ def _simulator(
                 tree.expand(stats, ROOT, whose_turn(rules, scratch, state, table), alive, mask)
             if nodes[ROOT]["proved"] or nodes[ROOT]["end_edge"] == 1:
                 return True
-            child = tree.select(stats, style.exploration, ROOT, actions)
+            child = tree.select(stats, ROOT, actions)
             seed = tree.simulation_seed(stats)
             restore(copy, seed)
             table.generator[0], first_rolls = seed, rolls(copy)
@@ -110,7 +108,7 @@ def _simulator(
             while True:
                 before = rolls(copy)
                 over = step(rules, state, scratch, actions, rewards, alive)
-                reward = collect(rewards, weight, seats)
+                collect(rewards, weight, seats)
                 depth, weight = depth + 1, weight * style.discount
                 over = bool(over or depth == steps_left)
                 if child == NOWHERE:
@@ -125,20 +123,19 @@ def _simulator(
                     turn = whose_turn(rules, scratch, state, table)
                     if not tree.expand(stats, node, turn, alive, mask):
                         break
-                child = tree.select(stats, style.exploration, node, actions)
+                child = tree.select(stats, node, actions)
 
             if node == NOWHERE or not nodes[node]["proved"]:
-                last, changes = min(steps_left, depth + style.longest), 0
-                while not over and depth < last and changes < style.changes:
+                last = min(steps_left, depth + style.playout)
+                while not over and depth < last:
                     turn = whose_turn(rules, scratch, state, table)
                     move_at_random(turn, alive, mask, table.generator, actions)
                     over = step(rules, state, scratch, actions, rewards, alive)
-                    previous, reward = reward, collect(rewards, weight, seats)
-                    changes += reward != previous
+                    collect(rewards, weight, seats)
                     depth, weight = depth + 1, weight * style.discount
                 if not (over or style.competitive):
-                    to_come = (1.0 - style.discount ** float(steps_left - depth)) * weight
-                    expect_the_usual(to_come / (1.0 - style.discount), alive, seats)
+                    to_come = min(steps_left - depth, 1.0 / (1.0 - style.discount))
+                    expect_the_usual(weight * to_come, alive, seats)
             tree.back_up(stats, style, node, rolls(copy) != first_rolls)
         return False
 

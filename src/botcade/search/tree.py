@@ -20,6 +20,7 @@ ROOT = 0
 NOWHERE = ALL_SEATS = NOBODY = -1
 MAX_BYTES = 1 << 30  # A tree this large stops growing, and the simulations go on.
 MAX_DEPTH = 1024
+EXPLORATION = 0.5  # UCT's constant, for values from 0 to 1
 
 NODE = np.dtype(
     [
@@ -78,10 +79,8 @@ class Style(NamedTuple):
     """How one kind of game is searched."""
 
     competitive: bool  # whether a seat's aim is its lead over the others, not its own reward
-    exploration: float  # UCT's constant, in halves of the range of values
     discount: float  # for each step
-    longest: int  # steps in a playout
-    changes: int  # a playout has seen enough once the reward has changed this many times
+    playout: int  # the most random steps after leaving the tree
 
 
 class Tree(NamedTuple):
@@ -174,10 +173,10 @@ def write_move(move: int, action: Array) -> None:
 
 
 @kernel
-def select(tree: Tree, exploration: float, index: int, actions: Array) -> int:
+def select(tree: Tree, index: int, actions: Array) -> int:
     """Write each mover's action at an expanded node. Returns its child, if that is certain."""
     status, node, edges = tree.status[0], tree.nodes[index], tree.edges
-    urge = 0.5 * exploration * math.sqrt(math.log(node["visits"] + 1.0))
+    urge = EXPLORATION * math.sqrt(math.log(node["visits"] + 1.0))
     at, chosen, together = node["first_edge"], NOWHERE, node["mover"] == ALL_SEATS
     while at < node["end_edge"]:
         seat, chosen, top = edges[at]["seat"], at, -math.inf
