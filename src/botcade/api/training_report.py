@@ -25,6 +25,7 @@ from botcade.show.recorder import gif
 TRAINED = "trained bot"
 CLIP_SECONDS, CLIP_FRAMES, CLIP_SIDE, CLIP_FPS = 7, 140, 420, 20
 LARGEST_CLIP = 1_300_000  # bytes, which keeps the page under 3 MB
+MOST_SPECIES = 30  # that can be told apart in a plot
 UNCOMPILED_EPISODES = 20  # at most, for each bot in the comparison
 
 
@@ -124,10 +125,12 @@ def _learning_cards(
     title, label = "Fitness", "fitness"
     if method == "ppo":
         title, label = "Training episodes", "reward"
-        note = f"The policy explores in these, so it scores less than in validation. {note}"
+        note = f"The policy explores in these, so it may score less than in validation. {note}"
     figure = plots.fitness_figure(column("best"), column("mean"), column("stdev"), label)
     yield Card(title, embedded_figure(figure), note)
-    if any(len(living) > 1 for living in column("species")):
+    # One band says nothing, and neither does a haze of them.
+    telling = sum(1 < len(living) <= MOST_SPECIES for living in column("species"))
+    if telling > len(history) / 4:
         yield Card("Species", embedded_figure(plots.species_figure(column("species"))))
 
 

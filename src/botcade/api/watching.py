@@ -24,12 +24,14 @@ from botcade.core.seats import combined, seated
 from botcade.games.entry import SEARCH, Entry
 from botcade.learn.trainer import Trainer
 from botcade.show import recorder
+from botcade.show.function_view import FunctionView
 from botcade.show.person import PersonPlaying
 from botcade.show.playback import Opponent, Playback
 from botcade.show.window import Window
 
 MAX_COUNT = 100_000
 RECORDING_SECONDS = 10
+COPIES = 16  # that `train --watch` shows, where a learner has one network and no population
 GENERATION_SECONDS = 20  # the longest that `train --watch` shows one generation
 
 
@@ -202,6 +204,8 @@ def training_window(title: str) -> Iterator[Callable[[Entry, Trainer], None]]:
             # The same view goes on, so that what it plots spans the generations.
             view = last.view if last and last.game is game else game.view()
             count = candidates.brains if game.players == 1 else 1
+            if candidates.brains == game.players == 1 and isinstance(view, FunctionView):
+                candidates, count = trainer.learner.candidate(0), COPIES
             last = playback = Playback(
                 game, lambda: view, {"generation": candidates}, seed, count,
                 captions={"Generation": str(generation + 1)},

@@ -1,5 +1,6 @@
 """Bots playing one episode in view: what the window and the recorder both show."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,6 +20,8 @@ from botcade.show.paint import BACKDROP, text_width, write
 from botcade.show.view import Scene, View
 
 STRIP, STRIP_TEXT = 30, 22  # the height of the strip below a game, and of its text
+TRIAL_EPISODES, TRIAL_STEPS = 8, 60  # to see whether a game's seeds make any difference
+STARTING_SECONDS = 3  # from the first copy's start to the last's
 RESULT_SECONDS = 2  # that the end of a match stays on screen
 
 
@@ -27,6 +30,12 @@ def view_of(game: Game, make_view: Callable[[], View | None]) -> View:
     if view is None:
         raise InputError(f"{game.name} has no view, so there is nothing to show")
     return view
+
+
+def _play_alike(batch: Batch) -> bool:
+    batch.advance(TRIAL_STEPS)
+    obs = batch.observe()
+    return bool((obs == obs[0]).all())
 
 
 @dataclass(frozen=True)
@@ -40,7 +49,7 @@ class Playback:
     """Each of `bots` plays the episode of `seed`, `count` times at once with its brains in turn.
 
     Against an `opponent` it has only the one `seat`. Copies of a trained bot would all do the
-    same, so where the view allows it they play other seeds.
+    same, so where the view allows it they play other seeds, or else start one after another.
     """
 
     game: Game
@@ -79,8 +88,14 @@ class Playback:
         elif self.count == 1:
             return Batch(self.game, bot, [self.seed])
         own = [self.seed, *rng.seeds(self.seed, rng.Stream.BOTS, self.count - 1).tolist()]
-        alike = not self.view.ghosts and bot.brains == 1 and bot.saved is not None
-        return Batch(self.game, players, own if alike else [self.seed] * self.count, brains, own)
+        if self.view.ghosts or bot.brains > 1 or bot.saved is None or self.count == 1:
+            return Batch(self.game, players, [self.seed] * self.count, brains, own)
+        batch = Batch(self.game, players, own, brains)
+        if _play_alike(Batch(self.game, players, own[:TRIAL_EPISODES], brains[:TRIAL_EPISODES])):
+            gap = math.ceil(STARTING_SECONDS * self.view.fps / self.count / bot.every) * bot.every
+            # An episode that seems to be ahead waits until the batch has caught up.
+            batch.episodes.steps[:] = gap * np.arange(self.count)
+        return batch
 
     @cached_property
     def _panel(self) -> NetworkPanel | None:
