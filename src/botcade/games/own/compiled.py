@@ -14,8 +14,9 @@ from botcade.games.own.dice import Random
 from botcade.games.own.functions import copied
 from botcade.games.own.game import OwnGame, doing
 from botcade.games.own.names import parameters
+from botcade.games.own.rewriting import MOST_TURNS_IN_PYTHON
 from botcade.games.own.source import explain
-from botcade.games.own.state import Fields, widened
+from botcade.games.own.state import Fields, array_fields, widened
 
 
 class CompiledGame(OwnGame):
@@ -42,15 +43,16 @@ class CompiledGame(OwnGame):
 
     def _compilable(self, function: Callable[..., Any]) -> Kernel:
         if function not in self.kernels_made:
-            layout = self.state_dtype.descr, tuple(self._values)
-            self.kernels_made[function] = kernels.compilable(function, layout)
+            made = kernels.compilable(function, self.state_dtype, tuple(self._values))
+            self.kernels_made[function] = made
         return self.kernels_made[function]
 
     def _rehearse(self) -> Mapping[str, int]:
         """At length for the first level; the others need only their sizes."""
         steps = 1 if self.kernels_made else rehearsal.STEPS
+        arrays = array_fields(self.state_dtype)
         functions = {
-            name: copied(function, lambda copy, was_jitted: copy)
+            name: copied(function, arrays, MOST_TURNS_IN_PYTHON, lambda copy, was_jitted: copy)
             for name, function in self.declared.functions.items()
             if name.partition("_")[0] in rehearsal.CALLED
         }

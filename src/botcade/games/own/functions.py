@@ -19,6 +19,7 @@ from numba.extending import is_jitted
 
 from botcade.core.cache import digest
 from botcade.core.errors import InputError
+from botcade.games.own.rewriting import HELPERS, codes_in, frozen, rewritten
 
 _INSTALLED = (
     *site.getsitepackages(),
@@ -58,31 +59,29 @@ def users_modules(module: ModuleType) -> list[ModuleType]:
     return found
 
 
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _codes(constant)
-
-
 def _names(function: FunctionType) -> list[str]:
-    return sorted({name for code in _codes(function.__code__) for name in code.co_names})
+    return sorted({name for code in codes_in(function.__code__) for name in code.co_names})
 
 
 def _among(home: dict[str, Any], names: list[str]) -> dict[str, Any]:
     return {name: home[name] for name in names if name in home}
 
 
-def copied(function: Any, prepare: Callable[[FunctionType, bool], Any]) -> Any:
+def copied(
+    function: Any,
+    arrays: tuple[str, ...],
+    most_turns: int,
+    prepare: Callable[[FunctionType, bool], Any],
+) -> Any:
     """A function that calls copies of the user's other functions, whatever their decorators.
 
-    Each copy is passed through `prepare`, which is also told whether it had been `@njit`.
+    Each copy is `rewritten`, and passed through `prepare`, which is told if it had been `@njit`.
     """
     made: dict[Any, Any] = {}
 
     def copy(value: Any, names: list[str]) -> Any:
         if not is_users(value):
-            return value
+            return frozen(value)
         if inspect.ismodule(value):
             module = made.setdefault(value, ModuleType(value.__name__))
             for name in _among(vars(value), names).keys() - vars(module).keys():
@@ -93,8 +92,9 @@ def copied(function: Any, prepare: Callable[[FunctionType, bool], Any]) -> Any:
             plain = getattr(value, "py_func", value)
             _refuse_global_randomness(plain)
             cells = tuple(CellType() for _ in plain.__closure__ or ())
-            home = {"__name__": __name__, "__builtins__": plain.__builtins__}
-            twin = FunctionType(plain.__code__, home, plain.__name__, plain.__defaults__, cells)
+            home = {"__name__": __name__, "__builtins__": plain.__builtins__, **HELPERS}
+            code = rewritten(plain.__code__, arrays, most_turns)
+            twin = FunctionType(code, home, plain.__name__, plain.__defaults__, cells)
             twin.__kwdefaults__ = plain.__kwdefaults__
             made[value], names = prepare(twin, is_jitted(value)), _names(plain)
             for name, used in _among(plain.__globals__, names).items():
@@ -120,7 +120,8 @@ def _refuse_global_randomness(function: FunctionType) -> None:
             code = function.__code__
             raise InputError(
                 f"{code.co_filename}, line {code.co_firstlineno}: {function.__name__} draws random "
-                "numbers that no seed controls; use rng.uniform, rng.normal or rng.integers"
+                "numbers that no seed controls; use rng.uniform, rng.integers or rng.choice, or "
+                "remove STATE to run the game as ordinary Python, where `random` is seeded"
             )
 
 
@@ -205,7 +206,7 @@ class _Describer:
         if self._exact:
             return sys.version, [
                 (it.co_code, it.co_names, it.co_varnames, it.co_argcount, _constants(it))
-                for it in _codes(code)
+                for it in codes_in(code)
             ]
         source = "".join(linecache.getlines(code.co_filename))
         return _function_texts(source).get(code.co_firstlineno, code.co_name)

@@ -6,6 +6,7 @@ A compiled game's `rules` are a pair: its starting state, and the values of the 
 import functools
 import math
 from collections import namedtuple
+from pathlib import Path
 from types import FunctionType
 from typing import Any
 
@@ -15,13 +16,15 @@ from numba import literal_unroll, types
 from numba.extending import overload, register_jitable
 
 from botcade.core import internals
-from botcade.core.cache import digest
+from botcade.core.cache import digest, source_stamp
 from botcade.core.episodes import Turn
 from botcade.core.jit import Origin, template
 from botcade.core.spaces import Actions, is_legal
 from botcade.core.types import Array, Kernel
 from botcade.games.own.dice import Random
 from botcade.games.own.functions import cache_stamp, copied
+from botcade.games.own.rewriting import MOST_TURNS_COMPILED
+from botcade.games.own.state import array_fields
 
 # Unlike our own kernels, a user's may make arrays, and a bad index or a division by zero raises.
 _CHECKS = internals.options(counts_references=True, boundscheck=True, error_model="python")
@@ -33,19 +36,13 @@ _RESET, _OBSERVE, _STEP, _TURN, _LEGAL, _BOT = range(1, len(RUNNING))
 _compilable: dict[Any, Kernel] = {}
 
 
-@overload(float)
-def _float_of_truth(value):  # type: ignore[no-untyped-def]
-    """Numba lacks `float(True)`, which is how people write a reward."""
-    return (lambda value: 1.0 * value) if isinstance(value, types.Boolean) else None
-
-
-def compilable(function: Any, layout: object) -> Kernel:
+def compilable(function: Any, state: np.dtype[Any], rules: tuple[str, ...]) -> Kernel:
     """A copy of a user's function for kernels to call; the same one while nothing in it changes.
 
-    `layout` describes the state and the rules that it will be compiled for.
+    It will be compiled for this state, and for rules with these names.
     """
     code = getattr(function, "py_func", function).__code__
-    stamp = digest(cache_stamp(function), layout)
+    stamp = digest(cache_stamp(function), state.descr, rules, source_stamp(Path(__file__)))
 
     def prepare(copy: FunctionType, was_jitted: bool) -> Any:
         name = f"own.{digest(code.co_filename)}.{copy.__name__}"
@@ -56,7 +53,7 @@ def compilable(function: Any, layout: object) -> Kernel:
 
     key = stamp, code.co_filename, code.co_firstlineno
     if key not in _compilable:
-        _compilable[key] = copied(function, prepare)
+        _compilable[key] = copied(function, array_fields(state), MOST_TURNS_COMPILED, prepare)
     return _compilable[key]
 
 

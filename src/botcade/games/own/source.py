@@ -3,7 +3,6 @@
 import ast
 import importlib
 import linecache
-import re
 import sys
 import traceback
 from collections.abc import Iterator
@@ -11,29 +10,27 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
-from numba import NumbaError
-
 from botcade.core.cache import digest
 from botcade.core.errors import InputError
 from botcade.games.own.chance import seeded_globally
 from botcade.games.own.functions import is_users
+from botcade.games.own.refusals import is_refusal, refusal
+from botcade.games.own.rewriting import MOST_TURNS_IN_PYTHON, LimitLoops
 
-MOST_TURNS = 200_000_000  # of one `while` loop: compiled code cannot be interrupted
 _imported: set[str] = set()  # the user's own modules that game files have brought in
-
-
-class _LimitLoops(ast.NodeTransformer):
-    def visit_While(self, loop: ast.While) -> list[ast.stmt]:
-        self.generic_visit(loop)
-        turns, message = f"_turns_{loop.lineno}", f"the loop at line {loop.lineno} does not end"
-        start, *guard = added = ast.parse(
-            f"{turns} = 0\n{turns} += 1\nif {turns} > {MOST_TURNS}: raise RuntimeError({message!r})"
-        ).body
-        for statement in added:
-            for node in ast.walk(statement):
-                ast.copy_location(node, loop)
-        loop.body[:0] = guard
-        return [start, loop]
+_INDEX = "; write int(...) around the index, or give the field the type int in STATE"
+_HINTS = {
+    "only integers, slices": _INDEX,
+    "indices must be integers": _INDEX,
+    "'numpy.float64' object cannot be interpreted": "; give the field the type int in STATE",
+    "truth value of an array": "; note that in STATE a whole number is an array's size",
+    "'tuple' object has no attribute": "; with a STATE, a constant list cannot change",
+    "'rules' object has no attribute": "; add it to SETTINGS",
+    "'State' object has no attribute": "; set it in reset",
+    "'Random' object has no attribute": (
+        "; rng has random, uniform, normal, integers, choice and shuffle"
+    ),
+}
 
 
 def run_file(source: str, path: str) -> ModuleType:
@@ -50,7 +47,7 @@ def run_file(source: str, path: str) -> ModuleType:
     importlib.invalidate_caches()
     before = set(sys.modules)
     with blamed_on(path):
-        tree = _LimitLoops().visit(ast.parse(source, path))
+        tree = LimitLoops(MOST_TURNS_IN_PYTHON).visit(ast.parse(source, path))
         try:
             with seeded_globally(0):  # A table drawn at random must be the same in every process.
                 exec(compile(tree, path, "exec", dont_inherit=True), vars(module))
@@ -73,25 +70,13 @@ def blamed_on(path: str, doing: str = "") -> Iterator[None]:
 def explain(error: Exception, path: str, doing: str = "") -> InputError:
     if isinstance(error, InputError):
         return error
-    if isinstance(error, NumbaError):
-        return InputError(_compiler_message(error, path))
+    files = [str(sys.modules[name].__file__) for name in _imported if name in sys.modules]
+    if is_refusal(error):
+        return InputError(refusal(error, path, files))
     frames = traceback.extract_tb(error.__traceback__)
-    lines = [frame.lineno for frame in frames if frame.filename == path]
-    line = lines[-1] if lines else getattr(error, "lineno", None)
+    places = [(it.filename, it.lineno) for it in frames if it.filename in (path, *files)]
+    path, line = places[-1] if places else (path, getattr(error, "lineno", None))
     reason = error.msg if isinstance(error, SyntaxError) else error
     place = f"{path}{f', line {line}' if line else ''}{doing}"
-    return InputError(f"{place}: {type(error).__name__}: {reason}")
-
-
-def _compiler_message(error: Exception, path: str) -> str:
-    """The heart of one of Numba's long messages, and the user's line that it is about."""
-    text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
-    place = re.search(rf'{re.escape(Path(path).name)}(?:", line | \()(\d+)', text)
-    causes = re.findall(r"(?:Failed in nopython mode pipeline.*\n)+\s*(.+)", text)
-    ours = [cause for cause in causes if "Function(<function" not in cause]
-    cause = (ours or causes or text.strip().splitlines())[0]
-    cause = re.sub(r"Record\(.*?;\d+;\w+\)", "the state or rules", cause)
-    return (
-        f"{path}{f', line {place[1]}' if place else ''}: cannot be compiled: {cause.strip():.200}. "
-        "Game functions may use numbers, tuples, NumPy arrays, math and each other."
-    )
+    hints = (hint for words, hint in _HINTS.items() if words in str(reason))
+    return InputError(f"{place}: {type(error).__name__}: {reason}{next(hints, '')}")

@@ -5,10 +5,14 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numba import types
 
 from botcade.core import rng
 from botcade.core.errors import InputError
 from botcade.core.types import Array, Record
+
+# Numba asks this of the items of an array in a record, and its own Boolean does not say.
+types.Boolean.bitwidth = 8
 
 MOST_NUMBERS = 10_000_000
 _WORD = 8
@@ -51,6 +55,10 @@ def _start(kind: Any, place: str) -> Array:
     if not 0 < start.size <= MOST_NUMBERS:
         raise InputError(f"{place}: an array has from 1 to {MOST_NUMBERS:,} numbers")
     return start
+
+
+def array_fields(state: np.dtype[Any]) -> tuple[str, ...]:
+    return tuple(name for name in state.names or () if state[name].shape)
 
 
 def widened(numbers: Any) -> Any:
