@@ -7,6 +7,7 @@ through kernels; and SIMD vectors. All but the first exist only in kernels.
 import contextlib
 import operator
 import pickle
+import traceback
 from collections.abc import Callable
 from typing import Any
 
@@ -86,6 +87,37 @@ class _KernelCache:
 
 def keep_on_disk(dispatcher: Any, name: str, stamp: str) -> None:
     dispatcher._cache = _KernelCache(name, stamp)
+
+
+def places_compiled(error: Exception) -> str:
+    """The lines, innermost first, that Numba was at when it failed with no message of its own."""
+    workers = [frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return " ".join(str(it.loc) for it in reversed(workers) if hasattr(it, "loc"))
+
+
+# Numba asks this of the items of an array in a record, and its own Boolean does not say.
+types.Boolean.bitwidth = 8
+
+
+@intrinsic
+def borrowed(typing: Any, value: Any) -> Any:
+    """An array, or tuples that hold arrays, without the reference counts that threads fight over.
+
+    The caller must keep the arrays alive.
+    """
+
+    def strip(context: Any, builder: Any, kind: Any, held: Any) -> Any:
+        if isinstance(kind, types.Array):
+            array = context.make_array(kind)(context, builder, held)
+            array.meminfo = array.meminfo.type(None)
+            return array._getvalue()
+        if isinstance(kind, types.BaseTuple):
+            pairs = zip(kind, cgutils.unpack_tuple(builder, held, len(kind)), strict=True)
+            return context.make_tuple(builder, kind, [strip(context, builder, *it) for it in pairs])
+        context.nrt.incref(builder, kind, held)
+        return held
+
+    return value(value), lambda context, builder, _, given: strip(context, builder, value, given[0])
 
 
 def record_reader(dtype: np.dtype[Any], first_word: int = 0) -> Callable[..., Any]:

@@ -13,6 +13,7 @@ from botcade.games.own import kernels, rehearsal
 from botcade.games.own.dice import Random
 from botcade.games.own.functions import copied
 from botcade.games.own.game import OwnGame, doing
+from botcade.games.own.levels import named
 from botcade.games.own.names import parameters
 from botcade.games.own.rewriting import MOST_TURNS_IN_PYTHON
 from botcade.games.own.source import explain
@@ -26,8 +27,10 @@ class CompiledGame(OwnGame):
     def _build(self, values: dict[str, Any]) -> Mapping[str, int]:
         values = values or {"unset": 0}  # Numba has no empty named tuple.
         self.state_dtype = self.starting_state.dtype
-        self.rules = self.starting_state, tuple(values.values())
-        self._values, self._read = values, kernels.rules_reader(tuple(values))
+        plain = (tuple(it) if isinstance(it, tuple) else it for it in values.values())
+        self.rules, self._values = (self.starting_state, tuple(plain)), values
+        self._names = tuple(values), getattr(values.get("level"), "_fields", ())
+        self._read = kernels.rules_reader(*self._names)
         sizes = self._rehearse()
 
         read, players, legal = self._read, self.players, self.hook("legal")
@@ -43,7 +46,7 @@ class CompiledGame(OwnGame):
 
     def _compilable(self, function: Callable[..., Any]) -> Kernel:
         if function not in self.kernels_made:
-            made = kernels.compilable(function, self.state_dtype, tuple(self._values))
+            made = kernels.compilable(function, self.state_dtype, self._names)
             self.kernels_made[function] = made
         return self.kernels_made[function]
 
@@ -65,11 +68,7 @@ class CompiledGame(OwnGame):
 
     @functools.cached_property
     def user_rules(self) -> Any:  # type: ignore[override]
-        values = dict(self._values)
-        if isinstance(values.get("level"), np.ndarray):
-            values["level"] = widened(values["level"])
-            values["level"].flags.writeable = False
-        return kernels.rules_type(tuple(values))(**values)
+        return _for_python(named("rules", tuple(self._values))(**self._values))
 
     def user_state(self, state: Array) -> Fields:
         return Fields(state[0])
@@ -97,3 +96,12 @@ class CompiledGame(OwnGame):
     def metrics(self, states: Array) -> dict[str, Array]:
         own = {name: widened(states[name][:, 0]) for name in self.constants.METRICS}
         return self._checked_metrics(states["_steps"][:, 0], own)
+
+
+def _for_python(rules: Any) -> Any:
+    if isinstance(rules, tuple):
+        return type(rules)(*map(_for_python, rules))
+    if isinstance(rules, np.ndarray):
+        rules = widened(rules)
+        rules.flags.writeable = False
+    return rules

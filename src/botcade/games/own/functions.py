@@ -19,7 +19,7 @@ from numba.extending import is_jitted
 
 from botcade.core.cache import digest
 from botcade.core.errors import InputError
-from botcade.games.own.rewriting import HELPERS, codes_in, frozen, rewritten
+from botcade.games.own.rewriting import HELPERS, Arrays, codes_in, frozen, rewritten
 
 _INSTALLED = (
     *site.getsitepackages(),
@@ -69,7 +69,7 @@ def _among(home: dict[str, Any], names: list[str]) -> dict[str, Any]:
 
 def copied(
     function: Any,
-    arrays: tuple[str, ...],
+    arrays: Arrays,
     most_turns: int,
     prepare: Callable[[FunctionType, bool], Any],
 ) -> Any:

@@ -3,26 +3,26 @@
 A compiled game's `rules` are a pair: its starting state, and the values of the user's `rules`.
 """
 
-import functools
 import math
-from collections import namedtuple
 from pathlib import Path
 from types import FunctionType
 from typing import Any
 
 import numba
 import numpy as np
-from numba import literal_unroll, types
-from numba.extending import overload, register_jitable
+from numba.extending import register_jitable
 
 from botcade.core import internals
 from botcade.core.cache import digest, source_stamp
 from botcade.core.episodes import Turn
+from botcade.core.internals import borrowed
 from botcade.core.jit import Origin, template
 from botcade.core.spaces import Actions, is_legal
 from botcade.core.types import Array, Kernel
 from botcade.games.own.dice import Random
+from botcade.games.own.filling import store
 from botcade.games.own.functions import cache_stamp, copied
+from botcade.games.own.levels import named
 from botcade.games.own.rewriting import MOST_TURNS_COMPILED
 from botcade.games.own.state import array_fields
 
@@ -36,7 +36,7 @@ _RESET, _OBSERVE, _STEP, _TURN, _LEGAL, _BOT = range(1, len(RUNNING))
 _compilable: dict[Any, Kernel] = {}
 
 
-def compilable(function: Any, state: np.dtype[Any], rules: tuple[str, ...]) -> Kernel:
+def compilable(function: Any, state: np.dtype[Any], rules: object) -> Kernel:
     """A copy of a user's function for kernels to call; the same one while nothing in it changes.
 
     It will be compiled for this state, and for rules with these names.
@@ -57,18 +57,14 @@ def compilable(function: Any, state: np.dtype[Any], rules: tuple[str, ...]) -> K
     return _compilable[key]
 
 
-@functools.cache
-def rules_type(names: tuple[str, ...]) -> Any:
-    return namedtuple("rules", names)
-
-
 @template(_glue)
-def rules_reader(names: tuple[str, ...]) -> Kernel:
-    """The class stays out of kernels' signatures, which must be the same in the next process."""
-    kind = rules_type(names)
+def rules_reader(names: tuple[str, ...], level_parts: tuple[str, ...]) -> Kernel:
+    """The classes stay out of kernels' signatures, which must be the same in the next process."""
+    kind, level, has_parts = named("rules", names), named("level", level_parts), bool(level_parts)
 
     def read(rules: Any) -> Any:
-        return kind(*rules[1])
+        values = rules[1]
+        return kind(*values[:-1], level(*values[-1])) if has_parts else kind(*values)
 
     return read
 
@@ -103,38 +99,6 @@ def each_action(unpack: Kernel, first: int, end: int) -> Kernel:
     return lambda actions: before(actions) + after(actions)
 
 
-def _store(values: Any, out: Array) -> bool:
-    """Copy a number or several. False if they are not as many as `out` holds."""
-    raise NotImplementedError
-
-
-@overload(_store, jit_options={"forceinline": True})
-def _store_compiled(values, out):  # type: ignore[no-untyped-def]
-    def one(values, out):  # type: ignore[no-untyped-def]
-        out[0] = values
-        return len(out) == 1
-
-    def mixed(values, out):  # type: ignore[no-untyped-def]
-        if len(values) != len(out):
-            return False
-        at = 0
-        for value in literal_unroll(values):
-            out[at] = value
-            at += 1  # noqa: SIM113
-        return True
-
-    def alike(values, out):  # type: ignore[no-untyped-def]
-        if len(values) != len(out):
-            return False
-        for at in range(len(values)):
-            out[at] = values[at]
-        return True
-
-    if isinstance(values, types.Number | types.Boolean):
-        return one
-    return mixed if isinstance(values, types.Tuple) else alike
-
-
 @_glue
 def _all_finite(numbers: Array) -> bool:
     finite = True
@@ -146,6 +110,7 @@ def _all_finite(numbers: Array) -> bool:
 @template(_glue)
 def resetter(own: Kernel, read: Kernel) -> Kernel:
     def reset(rules: Any, state: Array, seed: np.uint64) -> None:
+        rules, state = borrowed((rules, state))
         state[0] = rules[0][0]
         state[0]["_rng"][0], state[0]["_running"] = seed, _RESET
         own(read(rules), state[0], Random(state[0]["_rng"]))
@@ -159,10 +124,11 @@ def observer(own: Kernel, read: Kernel, players: int) -> Kernel:
     solo = players == 1
 
     def observe(rules: Any, state: Array, scratch: Any, obs: Array) -> None:
+        rules, state, obs = borrowed((rules, state, obs))
         state[0]["_running"] = _OBSERVE
         for seat in range(players):
             values = own(read(rules), state[0]) if solo else own(read(rules), state[0], seat)
-            if not _store(values, obs[seat]):
+            if not store(values, obs[seat]):
                 raise TypeError("observe must always return as many numbers")
             if not _all_finite(obs[seat]):
                 raise ValueError("one of its numbers is NaN or infinite")
@@ -174,6 +140,7 @@ def observer(own: Kernel, read: Kernel, players: int) -> Kernel:
 @template(_glue)
 def query(own: Kernel, read: Kernel) -> Kernel:
     def ask(rules: Any, state: Array) -> Any:
+        rules, state = borrowed((rules, state))
         return own(read(rules), state[0])
 
     return ask
@@ -184,6 +151,7 @@ def turn_taker(own: Kernel, read: Kernel, players: int) -> Kernel:
     message = f"turn must return a player's number, from 0 to {players - 1}"
 
     def turn(rules: Any, state: Array) -> Any:
+        rules, state = borrowed((rules, state))
         state[0]["_running"] = _TURN
         mover = own(read(rules), state[0])
         if not (0 <= mover < players and mover == np.int64(mover)):
@@ -199,6 +167,7 @@ def masker(own: Kernel, read: Kernel, turn: Kernel | None, moves: int, seated: b
     by_turns = turn is not None
 
     def legal(rules: Any, state: Array, scratch: Any, mask: Array) -> None:
+        rules, state, mask = borrowed((rules, state, mask))
         first = turn(rules, state) if by_turns else 0  # type: ignore[misc]
         state[0]["_running"] = _LEGAL
         for seat in range(first, first + 1 if by_turns else len(mask)):
@@ -221,11 +190,12 @@ def stepper(own: Kernel, read: Kernel, turn: Kernel | None, unpack: Kernel, play
     def step(
         rules: Any, state: Array, scratch: Any, actions: Array, rewards: Array, alive: Array
     ) -> bool:
+        rules, state, actions, rewards = borrowed((rules, state, actions, rewards))
         mover = turn(rules, state) if by_turns else 0  # type: ignore[misc]
         action = together(actions) if at_once else unpack(actions[mover])  # type: ignore[misc]
         state[0]["_running"] = _STEP
         reward, over = own(read(rules), state[0], action, Random(state[0]["_rng"]))
-        if not _store(reward, rewards[:players]):
+        if not store(reward, rewards[:players]):
             raise TypeError(message)
         if not _all_finite(rewards[:players]):
             raise ValueError("its reward is NaN or infinite")
@@ -241,13 +211,14 @@ def actor(own: Kernel, read: Kernel, solo: bool, takes_dice: bool, whole: bool) 
     """A hand-written bot's `act`. Its parameters are the bounds of an action."""
 
     def act(bounds: Array, brain: int, memory: Array, turn: Turn, action: Array) -> None:
+        bounds, turn, action = borrowed((bounds, turn, action))
         rules, state, dice = read(turn.rules), turn.state[0], Random(turn.rng)
         state["_running"] = _BOT
         if takes_dice:
             chosen = own(rules, state, dice) if solo else own(rules, state, dice, turn.player)
         else:
             chosen = own(rules, state) if solo else own(rules, state, turn.player)
-        fits = _store(chosen, action)
+        fits = store(chosen, action)
         for index in range(len(action)):
             number = action[index]
             action[index] = min(max(number, bounds[index, 0]), bounds[index, 1])

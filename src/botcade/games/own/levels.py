@@ -1,9 +1,13 @@
 """What a user's `read_level` returns, as the JSON values that replays and checkpoints keep."""
 
 import base64
+import functools
 import json
 import math
 import zlib
+from collections import namedtuple
+from keyword import iskeyword
+from types import SimpleNamespace
 from typing import Annotated, Any
 
 import numpy as np
@@ -22,7 +26,14 @@ class _Packed(Model):
 
 
 def packed(level: Any, compiled: bool, source: object) -> dict[str, Any]:
-    if compiled or isinstance(level, np.ndarray):
+    if isinstance(level, SimpleNamespace) or hasattr(level, "_asdict"):
+        parts = level._asdict() if isinstance(level, tuple) else vars(level)
+        return {"parts": {name: _packed(part, compiled, source) for name, part in parts.items()}}
+    return _packed(level, compiled, source)
+
+
+def _packed(level: Any, compiled: bool, source: object) -> dict[str, Any]:
+    if compiled or isinstance(level, np.ndarray | np.generic):
         return _packed_array(level, "biuf" if compiled else "biufU", source)
     try:
         return {"values": json.loads(json.dumps(level, allow_nan=False))}
@@ -40,10 +51,12 @@ def _packed_array(level: Any, kinds: str, source: object) -> dict[str, Any]:
         raise InputError(
             f"{source}: read_level returned rows of different lengths; pad the short ones"
         ) from None
-    if cells.dtype.kind not in kinds or not cells.ndim:
+    if cells.dtype.kind not in kinds:
+        several = isinstance(level, dict | None)
+        cure = "for several, a SimpleNamespace" if several else "turn letters into numbers with ord"
         raise InputError(
             f"{source}: read_level must return an array of numbers, not "
-            f"{' '.join(repr(level).split()):.40}; turn each letter into a number, as with ord"
+            f"{' '.join(repr(level).split()):.40}; {cure}"
         )
     if not 0 < cells.size <= MOST_CELLS:
         raise InputError(
@@ -54,14 +67,30 @@ def _packed_array(level: Any, kinds: str, source: object) -> dict[str, Any]:
     return {"dtype": cells.dtype.str, "shape": list(cells.shape), "cells": text}
 
 
+@functools.cache
+def named(kind: str, names: tuple[str, ...]) -> Any:
+    """The one class of named tuples with these fields."""
+    return namedtuple(kind, names)
+
+
 def unpacked(level: Any, compiled: bool) -> Any:
-    """An array is read-only, as all episodes share it."""
+    """Arrays are read-only, as all episodes share them."""
+    parts = level.get("parts") if isinstance(level, dict) else None
+    if not (parts and isinstance(parts, dict)):
+        return _unpacked(level, compiled)
+    if not all(name.isidentifier() and name[0] != "_" and not iskeyword(name) for name in parts):
+        raise InputError("the level: its parts must have plain names")
+    return named("level", tuple(parts))(*(_unpacked(part, compiled) for part in parts.values()))
+
+
+def _unpacked(level: Any, compiled: bool) -> Any:
     if not compiled and isinstance(level, dict) and level.keys() == {"values"}:
         return level["values"]
     saved = validate(_Packed, level, "the level")
     try:
         size = min(math.prod(saved.shape), MOST_CELLS) * np.dtype(saved.dtype).itemsize
         cells = zlib.decompressobj().decompress(base64.b64decode(saved.cells), size + 1)
-        return np.frombuffer(cells, saved.dtype).reshape(saved.shape)
+        array = np.frombuffer(cells, saved.dtype).reshape(saved.shape)
+        return array if array.ndim else array.item()
     except (TypeError, ValueError, zlib.error):
         raise InputError("the level: its cells are damaged") from None

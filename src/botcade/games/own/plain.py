@@ -18,7 +18,7 @@ from botcade.core.types import Array, Kernel
 from botcade.games.own import rehearsal
 from botcade.games.own.chance import Dice, global_random_state, playing, seeded_globally
 from botcade.games.own.game import OwnGame, doing
-from botcade.games.own.kernels import rules_type
+from botcade.games.own.levels import named
 from botcade.games.own.names import parameters
 from botcade.games.own.objects import Episode, Program
 from botcade.games.own.source import blamed_on, explain
@@ -31,7 +31,7 @@ class PlainGame(OwnGame):
     state_dtype = np.dtype(object)
 
     def _build(self, values: dict[str, Any]) -> Mapping[str, int]:
-        self.rules = self.user_rules = rules_type(tuple(values))(**values)
+        self.rules = self.user_rules = named("rules", tuple(values))(**values)
         if not self.program.rehearsed:
             self._find_global_draws()
         sizes = self._rehearse(1 if self.program.rehearsed else rehearsal.STEPS)

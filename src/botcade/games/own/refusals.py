@@ -8,10 +8,12 @@ from pathlib import Path
 import numba
 from numba import NumbaError
 
+from botcade.core.internals import places_compiled
+
 _BOTH_CURES = "or remove STATE to run the game as ordinary Python, which is slower"
 _PLAIN = "use numbers, tuples, NumPy arrays and math"
 # Numba gives these no line.
-_UNPLACED = r"name '(\w+)' is not defined", r"(?:KeyError: |^)'(\w+)'"
+_UNPLACED = r"name '(\w+)' is not defined", r"(?:KeyError: |^)'(\w+)'\n"
 # What Numba says; the cause; the cure. The first that is found counts.
 _KNOWN = (
     (
@@ -123,7 +125,7 @@ def is_refusal(error: Exception) -> bool:
 
 def refusal(error: Exception, path: str, files: list[str]) -> str:
     """`files` are all the user's, beginning with the game's at `path`."""
-    text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
+    text = re.sub(r"\x1b\[[\d;]*m", "", str(error)) + "\n" + places_compiled(error)
     cause, cure, culprit = "compiled code cannot do this", _PLAIN, ""
     for pattern, *wording in _KNOWN:
         if matches := list(re.finditer(pattern, text)):

@@ -1,13 +1,12 @@
 """Changes to a user's code that make what is plain in Python hold when it is compiled.
 
-Numba would copy the wrong bytes for `state.board = np.rot90(state.board)`, refuses a tuple where
-NumPy takes one, has no constant lists, and cannot be interrupted in an endless loop.
+Numba has no constant lists, cannot be interrupted in an endless loop, and fills arrays badly.
 """
 
 import ast
+import copy
 import functools
 import linecache
-import operator
 from collections.abc import Iterator
 from types import CodeType
 from typing import Any
@@ -17,6 +16,10 @@ import numpy as np
 from numba import types
 from numba.extending import overload
 
+from botcade.games.own.filling import apart, fill, put
+
+Arrays = tuple[tuple[str, int], ...]  # the state's fields that are arrays, with their axes
+HELPERS = {f"_botcade_{helper.__name__}": helper for helper in (apart, fill, put, slice)}
 # Of one `while` loop. Either takes a second or a few.
 MOST_TURNS_COMPILED, MOST_TURNS_IN_PYTHON = 200_000_000, 20_000_000
 _LONGEST_TUPLE = 1000  # Numba's limit
@@ -55,83 +58,80 @@ class LimitLoops(ast.NodeTransformer):
 
 
 class _FillArrays(ast.NodeTransformer):
-    """Makes `state.food = value` into `state.food[...] = value`, for the fields that are arrays."""
+    """Hands assignments to the state's arrays, or to their rows, to `fill` and `put`."""
 
-    def __init__(self, arrays: tuple[str, ...]) -> None:
-        self._arrays = arrays
+    def __init__(self, arrays: Arrays) -> None:
+        self._axes = dict(arrays)
 
-    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        self.generic_visit(node)
-        if not (isinstance(node.ctx, ast.Store) and node.attr in self._arrays):
+    def _axes_of(self, node: ast.expr) -> int:
+        """The most that a field or a part of one can have; 0 for anything else."""
+        if isinstance(node, ast.Attribute):
+            return self._axes.get(node.attr, 0)
+        if not isinstance(node, ast.Subscript):
+            return 0
+        parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+        return max(0, self._axes_of(node.value) - sum(not _is_slice(part) for part in parts))
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> Any:
+        """Numba cannot add a tuple, or a wider kind of integer, to an array in place."""
+        calls = any(isinstance(part, ast.Call) for part in ast.walk(node.target))
+        if calls or not self._axes_of(node.target):
             return node
-        node.ctx = ast.Load()
-        return ast.copy_location(ast.Subscript(node, ast.Constant(...), ast.Store()), node)
+        value = ast.BinOp(_loaded(node.target), node.op, node.value)
+        return self.visit_Assign(_located(ast.Assign([node.target], value), node))
 
-    def visit_Assign(self, node: ast.Assign) -> ast.AST:
-        target = node.targets[0]
-        if isinstance(target, ast.Tuple) and isinstance(node.value, ast.Tuple):
+    def visit_Assign(self, node: ast.Assign) -> list[ast.stmt]:
+        fills: list[ast.stmt] = []
+
+        def through_name(target: ast.expr) -> ast.expr:
+            if isinstance(target, ast.Tuple):
+                target.elts = list(map(through_name, target.elts))
+            if not self._axes_of(target):
+                return target
+            name = f"_value_{node.lineno}_{target.col_offset}"
+            value, place = ast.Name(name, ast.Load()), _loaded(target)
+            if isinstance(place, ast.Subscript):  # Not `fill`, as a mask would pick a copy.
+                fills.append(ast.Expr(_call("put", place.value, _index(place.slice), value)))
+            else:
+                fills.append(ast.Expr(_call("fill", place, value)))
+            return ast.Name(name, ast.Store())
+
+        first = node.targets[0]
+        if isinstance(first, ast.Tuple) and isinstance(node.value, ast.Tuple):
             # In a swap, the first array would be overwritten before it had been read.
-            for at, part in enumerate(target.elts[: len(node.value.elts)]):
-                if isinstance(part, ast.Attribute) and self._is_in_array(part):
-                    node.value.elts[at] = _called(_apart, node.value.elts[at])
-        elif self._is_in_array(target) and len(node.targets) == 1:
-            may_be_mixed = isinstance(node.value, ast.Tuple | ast.List)
-            if may_be_mixed or isinstance(target, ast.Attribute):
-                node.value = _called(_alike, node.value)
-        return self.generic_visit(node)
-
-    def _is_in_array(self, node: ast.expr) -> bool:
-        while isinstance(node, ast.Subscript):
-            node = node.value
-        return isinstance(node, ast.Attribute) and node.attr in self._arrays
+            for at, (target, value) in enumerate(zip(first.elts, node.value.elts, strict=False)):
+                if self._axes_of(target) and self._axes_of(value):
+                    node.value.elts[at] = _call("apart", value)
+        node.targets = list(map(through_name, node.targets))
+        return [_located(statement, node) for statement in (node, *fills)]
 
 
-def _called(function: Any, argument: ast.expr) -> ast.expr:
-    name = ast.copy_location(ast.Name(function.__name__, ast.Load()), argument)
-    return ast.copy_location(ast.Call(name, [argument], []), argument)
+def _is_slice(index: ast.AST) -> bool:
+    return isinstance(index, ast.Slice) or getattr(index, "value", None) is ...
 
 
-def _alike(values: Any) -> Any:
-    """Numbers in a form that Numba can assign to an array."""
-    return values
+def _index(index: ast.expr) -> ast.expr:
+    """As an argument, in which a colon cannot stand."""
+    if isinstance(index, ast.Tuple):
+        return ast.Tuple(list(map(_index, index.elts)), ast.Load())
+    if isinstance(index, ast.Slice):
+        ends = [index.lower, index.upper, *filter(None, [index.step])]
+        return _call("slice", *(end or ast.Constant(None) for end in ends))
+    return index
 
 
-@overload(_alike, jit_options={"forceinline": True})
-def _alike_compiled(values):  # type: ignore[no-untyped-def]
-    nested = isinstance(getattr(values, "dtype", None), types.BaseTuple | types.List)
-    if nested or isinstance(values, types.Tuple):
-        return lambda values: np.array(values)
-    return lambda values: values
+def _loaded(target: Any) -> Any:
+    twin = copy.deepcopy(target)
+    twin.ctx = ast.Load()
+    return twin
 
 
-def _apart(values: Any) -> Any:
-    return np.array(values)
+def _located(statement: Any, original: ast.stmt) -> Any:
+    return ast.fix_missing_locations(ast.copy_location(statement, original))
 
 
-@overload(_apart, jit_options={"forceinline": True})
-def _apart_compiled(values):  # type: ignore[no-untyped-def]
-    if isinstance(values, types.Array):
-        return lambda values: values.copy()
-    return lambda values: _alike(values)
-
-
-HELPERS = {function.__name__: function for function in (_alike, _apart)}
-
-
-def _take_tuples(operation: Any) -> None:
-    """Let an array be added to a tuple, and so on."""
-
-    @overload(operation)
-    def with_tuple(left, right):  # type: ignore[no-untyped-def]
-        if isinstance(left, types.Array) and isinstance(right, types.BaseTuple | types.List):
-            return lambda left, right: operation(left, np.array(right))
-        if isinstance(right, types.Array) and isinstance(left, types.BaseTuple):
-            return lambda left, right: operation(np.array(left), right)
-        return None
-
-
-for _name in ("add", "sub", "mul", "mod", "eq", "ne", "iadd", "isub", "imul", "imod"):
-    _take_tuples(getattr(operator, _name))
+def _call(helper: str, *arguments: ast.expr) -> ast.expr:
+    return ast.Call(ast.Name(f"_botcade_{helper}", ast.Load()), list(arguments), [])
 
 
 @overload(float)
@@ -140,7 +140,7 @@ def _float_of_truth(value):  # type: ignore[no-untyped-def]
     return (lambda value: 1.0 * value) if isinstance(value, types.Boolean) else None
 
 
-def rewritten(code: CodeType, arrays: tuple[str, ...], most_turns: int) -> CodeType:
+def rewritten(code: CodeType, arrays: Arrays, most_turns: int) -> CodeType:
     """A function's code with these changes, or as it is if its source is not to be had."""
     source = "".join(linecache.getlines(code.co_filename))
     twins = _rewritten_file(source, code.co_filename, arrays, most_turns).get(_identity(code), [])
@@ -153,7 +153,7 @@ def _identity(code: CodeType) -> tuple[Any, ...]:
 
 @functools.lru_cache(maxsize=16)
 def _rewritten_file(
-    source: str, path: str, arrays: tuple[str, ...], most_turns: int
+    source: str, path: str, arrays: Arrays, most_turns: int
 ) -> dict[Any, list[CodeType]]:
     tree = _FillArrays(arrays).visit(LimitLoops(most_turns).visit(ast.parse(source, path)))
     found: dict[Any, list[CodeType]] = {}

@@ -5,14 +5,11 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numba import types
 
 from botcade.core import rng
 from botcade.core.errors import InputError
 from botcade.core.types import Array, Record
-
-# Numba asks this of the items of an array in a record, and its own Boolean does not say.
-types.Boolean.bitwidth = 8
+from botcade.games.own.rewriting import Arrays
 
 MOST_NUMBERS = 10_000_000
 _WORD = 8
@@ -57,8 +54,8 @@ def _start(kind: Any, place: str) -> Array:
     return start
 
 
-def array_fields(state: np.dtype[Any]) -> tuple[str, ...]:
-    return tuple(name for name in state.names or () if state[name].shape)
+def array_fields(state: np.dtype[Any]) -> Arrays:
+    return tuple((name, state[name].ndim) for name in state.names or () if state[name].shape)
 
 
 def widened(numbers: Any) -> Any:

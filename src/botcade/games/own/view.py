@@ -15,7 +15,11 @@ def view_of(game: Any) -> "View | None":
     own = game.hook("draw")
     if own is None:
         return None
+    import pygame
+
     from botcade.show.function_view import FunctionView
+
+    pygame.font.init()  # `draw` may write
 
     def draw(surface: Any, state: Array) -> None:
         with blamed_on(game.path):

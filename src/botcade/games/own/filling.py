@@ -1,0 +1,121 @@
+"""Assigning to the arrays of a compiled state, and mixing them with tuples, as NumPy does.
+
+Numba's own way takes seconds to compile, refuses a tuple of mixed numbers, and would copy the
+wrong bytes for `state.board = np.rot90(state.board)`.
+"""
+
+import operator
+from typing import Any
+
+import numpy as np
+from numba import literal_unroll, types
+from numba.extending import overload
+
+from botcade.core.types import Array
+
+_INLINE = {"jit_options": {"forceinline": True}}
+
+
+def store(values: Any, out: Array) -> bool:
+    """Copy a number or several into a row. False if they are not as many as it holds."""
+    raise NotImplementedError
+
+
+@overload(store, **_INLINE)
+def _store(values, out):  # type: ignore[no-untyped-def]
+    def one(values, out):  # type: ignore[no-untyped-def]
+        out[0] = values
+        return len(out) == 1
+
+    def mixed(values, out):  # type: ignore[no-untyped-def]
+        if len(values) != len(out):
+            return False
+        at = 0
+        for value in literal_unroll(values):
+            out[at] = value
+            at += 1  # noqa: SIM113
+        return True
+
+    def alike(values, out):  # type: ignore[no-untyped-def]
+        if len(values) != len(out):
+            return False
+        for at in range(len(values)):
+            out[at] = values[at]
+        return True
+
+    if isinstance(values, types.Number | types.Boolean):
+        return one
+    return mixed if isinstance(values, types.Tuple) else alike
+
+
+def fill(array: Array, values: Any) -> None:
+    array[...] = values
+
+
+@overload(fill, **_INLINE)
+def _fill(array, values):  # type: ignore[no-untyped-def]
+    def from_row(array, values):  # type: ignore[no-untyped-def]
+        if not store(values, array):
+            raise ValueError("an array was given the wrong count of numbers")
+
+    def from_array(array, values):  # type: ignore[no-untyped-def]
+        if values.shape != array.shape:
+            raise ValueError("an array was given another of a different shape")
+        source = values.copy()  # It may be a view of `array`.
+        for index in np.ndindex(array.shape):
+            array[index] = source[index]
+
+    def as_numba_does(array, values):  # type: ignore[no-untyped-def]
+        array[...] = values
+
+    if isinstance(values, types.BaseTuple | types.List):
+        first = values[0] if isinstance(values, types.BaseTuple) else values.dtype
+        if array.ndim == 1 and isinstance(first, types.Number | types.Boolean):
+            return from_row
+        return lambda array, values: fill(array, np.array(values))
+    return from_array if getattr(values, "ndim", 0) == array.ndim else as_numba_does
+
+
+def put(array: Array, index: Any, values: Any) -> None:
+    array[index] = values
+
+
+@overload(put, **_INLINE)
+def _put(array, index, values):  # type: ignore[no-untyped-def]
+    def as_numba_does(array, index, values):  # type: ignore[no-untyped-def]
+        array[index] = values
+
+    parts = tuple(index) if isinstance(index, types.BaseTuple) else (index,)
+    picks = sum(isinstance(part, types.Integer) for part in parts)
+    is_view = all(isinstance(part, types.Integer | types.SliceType) for part in parts)
+    if is_view and picks < array.ndim:
+        return lambda array, index, values: fill(array[index], values)
+    return as_numba_does
+
+
+def apart(values: Any) -> Any:
+    """What no later assignment to an array can change."""
+    return np.array(values)
+
+
+@overload(apart, **_INLINE)
+def _apart(values):  # type: ignore[no-untyped-def]
+    if isinstance(values, types.Array):
+        return lambda values: values.copy()
+    return lambda values: values
+
+
+def _take_tuples(operation: Any) -> None:
+    """Let an array be added to a tuple, and so on."""
+
+    @overload(operation)
+    def with_tuple(left, right):  # type: ignore[no-untyped-def]
+        if isinstance(left, types.Array) and isinstance(right, types.BaseTuple | types.List):
+            return lambda left, right: operation(left, np.array(right))
+        if isinstance(right, types.Array) and isinstance(left, types.BaseTuple):
+            return lambda left, right: operation(np.array(left), right)
+        return None
+
+
+for _name in ("add", "sub", "mul", "mod", "eq", "ne"):
+    _take_tuples(getattr(operator, _name))
