@@ -12,7 +12,7 @@ import numpy as np
 
 from botcade.core.errors import InputError
 from botcade.core.game import Game
-from botcade.core.jit import inline, kernel, template
+from botcade.core.jit import inline, kernel, linked, template
 from botcade.core.spaces import is_legal
 from botcade.core.types import Array, Kernel
 
@@ -114,7 +114,7 @@ def observe_phase(
     return observe_all
 
 
-@template(inline)
+@template(linked)
 def act_phase(act: Kernel, solo: bool, by_turns: bool, masked: bool) -> Kernel:
     def act_all(rules: Any, params: Any, run: Episodes, count: int) -> None:
         for place in range(count):

@@ -72,7 +72,9 @@ class _KernelCache:
         with contextlib.suppress(Exception):
             context.refresh()
             if payload := cache.load(self._file(signature, context), self._stamp):
-                return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
+                compiled = compiler.CompileResult._rebuild(context, *pickle.loads(payload))
+                # A class of the user's may have the name that another had.
+                return compiled if compiled.signature.args == tuple(signature) else None
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
@@ -87,6 +89,14 @@ class _KernelCache:
 
 def keep_on_disk(dispatcher: Any, name: str, stamp: str) -> None:
     dispatcher._cache = _KernelCache(name, stamp)
+
+
+def ignore_literals(dispatcher: Any) -> None:
+    """Numba would compile it again for a call in which a number happens to be known."""
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda given, named: template(
+        tuple(map(types.unliteral, given)), named
+    )
 
 
 def places_compiled(error: Exception) -> str:

@@ -44,8 +44,9 @@ def origin(part: Any) -> Origin:
     return cast(Origin, function.origin)
 
 
-def _compile(function: F, *, counts_references: bool = False, nogil: bool = True) -> F:
-    dispatcher = numba.njit(**_options(nogil=nogil, counts_references=counts_references))(function)
+def _compile(function: F, *, counts_references: bool = False, **options: Any) -> F:
+    options = _options(counts_references=counts_references, **{"nogil": True} | options)
+    dispatcher = numba.njit(**options)(function)
     name, stamp = origin(function)
     if stamp is not None:
         internals.keep_on_disk(dispatcher, name, stamp)
@@ -70,6 +71,17 @@ def holding_gil(function: F) -> F:
 def inline(function: F) -> F:
     """Compile a function into the kernels that call it. From Python it runs uncompiled."""
     return cast(F, register_jitable(**_options(forceinline=True))(function))
+
+
+def linked(function: F, *, counts_references: bool = False) -> F:
+    """Like `inline`, but kept on disk, so that a caller that has changed need not compile it again.
+
+    From Python, call its `py_func`.
+    """
+    options = {"forceinline": True, "no_cpython_wrapper": True}
+    dispatcher = _compile(function, counts_references=counts_references, **options)
+    internals.ignore_literals(dispatcher)
+    return dispatcher
 
 
 def helper(function: F) -> F:

@@ -4,7 +4,6 @@ Numba's own way takes seconds to compile, refuses a tuple of mixed numbers, and 
 wrong bytes for `state.board = np.rot90(state.board)`.
 """
 
-import operator
 from typing import Any
 
 import numpy as np
@@ -105,17 +104,13 @@ def _apart(values):  # type: ignore[no-untyped-def]
     return lambda values: values
 
 
-def _take_tuples(operation: Any) -> None:
-    """Let an array be added to a tuple, and so on."""
-
-    @overload(operation)
-    def with_tuple(left, right):  # type: ignore[no-untyped-def]
-        if isinstance(left, types.Array) and isinstance(right, types.BaseTuple | types.List):
-            return lambda left, right: operation(left, np.array(right))
-        if isinstance(right, types.Array) and isinstance(left, types.BaseTuple):
-            return lambda left, right: operation(np.array(left), right)
-        return None
+def operand(values: Any) -> Any:
+    """A tuple or a list as an array, for arithmetic with one; anything else as it is."""
+    return values
 
 
-for _name in ("add", "sub", "mul", "mod", "eq", "ne"):
-    _take_tuples(getattr(operator, _name))
+@overload(operand, **_INLINE)
+def _operand(values):  # type: ignore[no-untyped-def]
+    if isinstance(values, types.BaseTuple | types.List):
+        return lambda values: np.array(values)
+    return lambda values: values

@@ -3,6 +3,7 @@
 A compiled game's `rules` are a pair: its starting state, and the values of the user's `rules`.
 """
 
+import functools
 import math
 from pathlib import Path
 from types import FunctionType
@@ -16,7 +17,7 @@ from botcade.core import internals
 from botcade.core.cache import digest, source_stamp
 from botcade.core.episodes import Turn
 from botcade.core.internals import borrowed
-from botcade.core.jit import Origin, template
+from botcade.core.jit import Origin, linked, template
 from botcade.core.spaces import Actions, is_legal
 from botcade.core.types import Array, Kernel
 from botcade.games.own.dice import Random
@@ -30,6 +31,8 @@ from botcade.games.own.state import array_fields
 _CHECKS = internals.options(counts_references=True, boundscheck=True, error_model="python")
 _checked = register_jitable(forceinline=True, **_CHECKS)
 _glue = register_jitable(forceinline=True, **internals.options(counts_references=True))
+# An edit to one function leaves the others' kernels as they were.
+_kept = functools.partial(linked, counts_references=True)
 # What a state's `_running` stands for.
 RUNNING = ("", "reset", "observe", "step", "turn", "legal", "a bot")
 _RESET, _OBSERVE, _STEP, _TURN, _LEGAL, _BOT = range(1, len(RUNNING))
@@ -107,7 +110,7 @@ def _all_finite(numbers: Array) -> bool:
     return finite
 
 
-@template(_glue)
+@template(_kept)
 def resetter(own: Kernel, read: Kernel) -> Kernel:
     def reset(rules: Any, state: Array, seed: np.uint64) -> None:
         rules, state = borrowed((rules, state))
@@ -119,7 +122,7 @@ def resetter(own: Kernel, read: Kernel) -> Kernel:
     return reset
 
 
-@template(_glue)
+@template(_kept)
 def observer(own: Kernel, read: Kernel, players: int) -> Kernel:
     solo = players == 1
 
@@ -162,7 +165,7 @@ def turn_taker(own: Kernel, read: Kernel, players: int) -> Kernel:
     return turn
 
 
-@template(_glue)
+@template(_kept)
 def masker(own: Kernel, read: Kernel, turn: Kernel | None, moves: int, seated: bool) -> Kernel:
     by_turns = turn is not None
 
@@ -181,7 +184,7 @@ def masker(own: Kernel, read: Kernel, turn: Kernel | None, moves: int, seated: b
     return legal
 
 
-@template(_glue)
+@template(_kept)
 def stepper(own: Kernel, read: Kernel, turn: Kernel | None, unpack: Kernel, players: int) -> Kernel:
     by_turns, at_once = turn is not None, turn is None and players > 1
     together = each_action(unpack, 0, players) if at_once else None
@@ -206,7 +209,7 @@ def stepper(own: Kernel, read: Kernel, turn: Kernel | None, unpack: Kernel, play
     return step
 
 
-@template(_glue)
+@template(_kept)
 def actor(own: Kernel, read: Kernel, solo: bool, takes_dice: bool, whole: bool) -> Kernel:
     """A hand-written bot's `act`. Its parameters are the bounds of an action."""
 

@@ -16,10 +16,10 @@ import numpy as np
 from numba import types
 from numba.extending import overload
 
-from botcade.games.own.filling import apart, fill, put
+from botcade.games.own.filling import apart, fill, operand, put
 
 Arrays = tuple[tuple[str, int], ...]  # the state's fields that are arrays, with their axes
-HELPERS = {f"_botcade_{helper.__name__}": helper for helper in (apart, fill, put, slice)}
+HELPERS = {f"_botcade_{helper.__name__}": helper for helper in (apart, fill, operand, put, slice)}
 # Of one `while` loop. Either takes a second or a few.
 MOST_TURNS_COMPILED, MOST_TURNS_IN_PYTHON = 200_000_000, 20_000_000
 _LONGEST_TUPLE = 1000  # Numba's limit
@@ -72,15 +72,34 @@ class _FillArrays(ast.NodeTransformer):
         parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
         return max(0, self._axes_of(node.value) - sum(not _is_slice(part) for part in parts))
 
+    def _operands(self, left: ast.expr, right: ast.expr) -> tuple[ast.expr, ast.expr]:
+        if self._axes_of(left) and not isinstance(right, ast.Constant):
+            return left, _call("operand", right)
+        if self._axes_of(right) and not isinstance(left, ast.Constant):
+            return _call("operand", left), right
+        return left, right
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        self.generic_visit(node)
+        node.left, node.right = self._operands(node.left, node.right)
+        return node
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node.ops[0], ast.Eq | ast.NotEq):
+            node.left, node.comparators[0] = self._operands(node.left, node.comparators[0])
+        return node
+
     def visit_AugAssign(self, node: ast.AugAssign) -> Any:
         """Numba cannot add a tuple, or a wider kind of integer, to an array in place."""
         calls = any(isinstance(part, ast.Call) for part in ast.walk(node.target))
         if calls or not self._axes_of(node.target):
-            return node
+            return self.generic_visit(node)
         value = ast.BinOp(_loaded(node.target), node.op, node.value)
         return self.visit_Assign(_located(ast.Assign([node.target], value), node))
 
     def visit_Assign(self, node: ast.Assign) -> list[ast.stmt]:
+        self.generic_visit(node)
         fills: list[ast.stmt] = []
 
         def through_name(target: ast.expr) -> ast.expr:
