@@ -13,6 +13,7 @@ from types import SimpleNamespace
 import numpy as np
 
 import botcade
+from botcade.core.cache import cache_folder
 from botcade.core.jit import inline
 from botcade.core.rollout import rollout
 from botcade.core.workers import all_cores, local_workers
@@ -155,6 +156,8 @@ def compiled():
             figure(f"{path.name}: time for a step", built_in / ours, "x", at_most=1.3, note=note)
 
 
+# An installed copy has its bytecode.
+INSTALLED = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(cache_folder() / "bytecode")}
 FIRST_GENERATION = """
 import os, sys, time, botcade
 def started(record):
@@ -179,7 +182,9 @@ def edit():
                             re.sub(r"return \S+, False", penalty, path.read_text(), count=1)
                         )
                     start, out = time.time(), tempfile.mkdtemp(dir=folder)
-                    output = in_new_process("-c", FIRST_GENERATION, path, method, out)[2]
+                    output = in_new_process("-c", FIRST_GENERATION, path, method, out, **INSTALLED)[
+                        2
+                    ]
                     waits.append(float(output) - start)
                 note = f"{waits[2]:.1f} s with no edit"
                 figure(f"{name}, {method}", waits[1], "s", at_most=3, note=note)
