@@ -146,7 +146,7 @@ def as_built_in(game):
 
 
 def compiled():
-    """A game file beside the same rules as a built-in game, with an evolved network, on one core."""
+    """A game file beside the same rules built in, with an evolved network, on one core."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "catch.py").write_text(CATCH)
         for path, episodes in ((SNAKE, 10_000), (Path(folder, "catch.py"), 5000)):
