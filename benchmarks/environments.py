@@ -69,5 +69,15 @@ def others():
         figure(f"{name}, rgb_array", rate(drawn, 50, render=True), "frames/s")
 
 
+def generated_levels():
+    """1,024 side-scrollers with a new level each episode, beside the same on one level."""
+    env_id = "botcade.envs:botcade/Platformer-v0"
+    one, generated = (
+        vector_rate(gymnasium.make_vec(env_id, 1024, **level), 1000) for level in ({"level": 1}, {})
+    )
+    note = f"{generated:,.0f} against {one:,.0f} steps a second"
+    figure("random buttons", generated / one, "x", at_least=0.5, note=note)
+
+
 if __name__ == "__main__":
-    main(flappy, others)
+    main(flappy, generated_levels, others)

@@ -55,10 +55,16 @@ def test_an_environment_is_the_same_game_as_a_match(env_id):
         assert (reward, over) == (pytest.approx(batch.episodes.rewards.mean()), batch.over)
 
 
-@pytest.mark.parametrize("env_id", IDS)
+PLATFORMER = "botcade.envs:botcade/Platformer-v0"
+LEVELS = [{"level": "1"}, {"level": ROOT / "src/botcade/games/platformer/levels"}]
+
+
+@pytest.mark.parametrize(
+    ("env_id", "level"), [*((env_id, {}) for env_id in IDS), *((PLATFORMER, it) for it in LEVELS)]
+)
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
-def test_the_vector_environment_equals_sync_step_for_step(env_id, mode):
-    options = {"max_steps": 23} | ({"level": "1"} if "Platformer" in env_id else {})
+def test_the_vector_environment_equals_sync_step_for_step(env_id, level, mode):
+    options = {"max_steps": 23} | level
     native = gymnasium.make_vec(env_id, 3, autoreset_mode=mode, **options)
     assert isinstance(native, botcade.envs.GameVectorEnv)
     slow = SyncVectorEnv([lambda: gymnasium.make(env_id, **options)] * 3, autoreset_mode=mode)
@@ -208,3 +214,20 @@ def test_any_python_function_is_a_bot(tmp_path):
     botcade.watch("flappy", policy, record=tmp_path / "a.gif", seconds=0.2)
     with pytest.raises(InputError, match="an action must be"):
         botcade.evaluate("flappy", lambda obs: 7)
+
+
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+def test_generated_levels_come_back_with_a_state_or_a_copy(mode):
+    env = gymnasium.make_vec(PLATFORMER, 8, autoreset_mode=mode, max_steps=9, difficulty="mixed")
+    actions = np.tile([0, 1, 0, 1, 0], (8, 1))
+
+    def play(env):
+        return [env.step(actions)[:4] for _ in range(40)]
+
+    env.reset(seed=0)
+    play(env)
+    saved, twin = env.get_state(), pickle.loads(pickle.dumps(env))
+    first = play(env)
+    env.set_state(saved)
+    assert data_equivalence(first, play(env), exact=True)
+    assert data_equivalence(first, play(twin), exact=True)

@@ -145,9 +145,9 @@ def act_phase(act: Kernel, solo: bool, by_turns: bool, masked: bool) -> Kernel:
 
 @template(inline)
 def one_step(step: Kernel, solo: bool) -> Kernel:
-    def step_one(rules: Any, scratch: Any, run: Episodes, at: int) -> bool:
+    def step_one(rules: Any, scratch: Any, run: Episodes, at: int, state: Array) -> bool:
         rewards = run.rewards[at]
-        over = step(rules, run.states[at], scratch, run.actions[at], rewards, run.alive[at])
+        over = step(rules, state, scratch, run.actions[at], rewards, run.alive[at])
         run.steps[at] += 1
         for seat in range(1 if solo else len(rewards)):
             run.returns[at, seat] += rewards[seat]
@@ -163,7 +163,7 @@ def step_phase(step_one: Kernel) -> Kernel:
         going = 0
         for place in range(count):
             at = run.active[place]
-            if step_one(rules, scratch, run, at):
+            if step_one(rules, scratch, run, at, run.states[at]):
                 run.done[at] = True
             elif run.steps[at] < until:
                 run.active[going] = at

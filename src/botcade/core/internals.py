@@ -1,6 +1,6 @@
 """Every use of Numba's private names and of LLVM, so that a new Numba has one file to upset.
 
-In order: compiling and the disk cache; records inside arrays of words; Python objects passed
+In order: compiling and the disk cache; records and tuples in arrays of words; Python objects passed
 through kernels; and SIMD vectors. All but the first exist only in kernels.
 """
 
@@ -149,6 +149,42 @@ def record_reader(dtype: np.dtype[Any], first_word: int = 0) -> Callable[..., An
         return numba.from_dtype(dtype)(words, types.intp), emit
 
     return intrinsic(record_at)
+
+
+def _as_pointer(context: Any, builder: Any, words: Any, array: Any, kind: Any) -> Any:
+    data = context.make_array(words)(context, builder, array).data
+    return builder.bitcast(data, context.get_data_type(kind).as_pointer())
+
+
+@intrinsic
+def words_for(typing: Any, value: Any) -> Any:
+    """How many 64-bit words `pack` needs for this value."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        size = context.get_abi_sizeof(context.get_data_type(value))
+        return context.get_constant(types.intp, -(-size // 8))
+
+    return types.intp(value), emit
+
+
+@intrinsic
+def pack(typing: Any, words: Any, value: Any, like: Any) -> Any:
+    """Keep a tuple of the same type as `like`. Python must keep the arrays in it alive."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        place = _as_pointer(context, builder, words, values[0], like)
+        context.pack_value(builder, like, values[1], place)
+
+    return (types.none(words, value, like), emit) if value == like else None
+
+
+@intrinsic
+def unpack(typing: Any, words: Any, like: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        place = _as_pointer(context, builder, words, values[0], like)
+        return context.unpack_value(builder, like, place)
+
+    return like(words, like), emit
 
 
 class _PythonObject(types.Opaque):

@@ -8,7 +8,8 @@ import numpy as np
 from botcade.core import rng
 from botcade.core.episodes import Episodes, one_step
 from botcade.core.game import Game
-from botcade.core.jit import compiled_for, kernel, template
+from botcade.core.internals import unpack
+from botcade.core.jit import compiled_for, inline, kernel, template
 from botcade.core.spaces import first_unfit
 from botcade.core.types import Array, Kernel
 
@@ -25,6 +26,29 @@ SLOT = np.dtype(
 )
 
 
+class Level(NamedTuple):
+    """What differs between the levels of a game."""
+
+    rules: Any
+    scratch: Any
+    state_size: int
+    limit: int  # steps
+
+    @classmethod
+    def of(cls, game: Game, limit: int) -> "Level":
+        return cls(game.rules, game.new_scratch(), int(game.state_size), int(limit))
+
+
+@inline
+def _shared_level(level: Level, table: Any, at: int) -> Level:
+    return level
+
+
+@inline
+def _own_level(level: Level, table: Array, at: int) -> Level:
+    return unpack(table[at], level)
+
+
 class Results(NamedTuple):
     """What a step gives. Observations are [slot, seat, feature]."""
 
@@ -38,17 +62,17 @@ class Results(NamedTuple):
 
 @template(kernel)
 def _stepper(
-    reset: Kernel, observe: Kernel, step_one: Kernel, solo: bool, kind: int, width: int, mode: int
-) -> Kernel:
+    level_of: Kernel, reset: Kernel, observe: Kernel, step_one: Kernel,
+    solo: bool, kind: int, width: int, mode: int,
+) -> Kernel:  # fmt: skip
     at_once = mode == SAME_STEP
 
     def step_all(
-        rules: Any,
-        scratch: Any,
+        level: Level,
+        table: Any,
         bounds: Array,
         run: Episodes,
         slots: Array,
-        limit: int,
         out: Results,
         acting: bool,
     ) -> int:
@@ -61,10 +85,11 @@ def _stepper(
             if first_unfit(kind, bounds, run.actions[at], players, width) >= 0:
                 return np.int64(at)  # type: ignore[return-value]
         for at in range(np.uint64(len(slots))):  # unsigned, which spares tests for a sign
-            slot, state = slots[at], run.states[at]
+            rules, scratch, state_size, limit = level_of(level, table, at)
+            slot, state = slots[at], run.states[at][:state_size]
             total, over, cut_off, restart = 0.0, False, False, slot["due"] != 0
             if acting and not restart:
-                over = step_one(rules, scratch, run, at)
+                over = step_one(rules, scratch, run, at, state)
                 for seat in range(players):
                     total += run.rewards[at, seat]
                 cut_off = run.steps[at] >= limit
@@ -102,21 +127,30 @@ class Stepper:
     def __init__(self, game: Game, observation: str, count: int, limit: int, mode: int) -> None:
         self._made_with = game, observation, count, limit, mode
         self.game, self.count, self._mode = game, count, mode
-        sight, solo = game.observation(observation), game.players == 1
-        self._shape = (count, game.players, sight.size)
+        self._sight, self._level = game.observation(observation), Level.of(game, limit)
+        self._shape = (count, game.players, self._sight.size)
+        self.slots = np.zeros(count, SLOT)
         # One more state, which stays blank, to clear the others with.
-        self.episodes = run = Episodes.blank(game, count)._replace(
-            states=game.new_states(count + 1)
-        )
-        self.slots, self.states = np.zeros(count, SLOT), run.states[:count]
+        self._bind(Episodes.blank(game, count)._replace(states=game.new_states(count + 1)))
+
+    def _bind(self, run: Episodes, table: Array | None = None) -> None:
+        """Step these episodes from now on, each on the level in its row of `table`, if given."""
+        self.episodes, self.states = run, run.states[: self.count]
+        game, solo = self.game, self.game.players == 1
         kind, bounds = game.actions.compiled()
-        step_one = one_step(game.step, solo)
-        stepper = _stepper(game.reset, sight.observe, step_one, solo, kind, len(bounds), mode)
-        fixed = (game.rules, game.new_scratch(), bounds, run, self.slots, limit)
+        stepper = _stepper(
+            _shared_level if table is None else _own_level, game.reset, self._sight.observe,
+            one_step(game.step, solo), solo, kind, len(bounds), self._mode,
+        )  # fmt: skip
+        fixed = (self._level, table, bounds, run, self.slots)
         try:
             self._step = partial(compiled_for(stepper, *fixed, self.new_results(), True), *fixed)
         except Exception as error:
             raise game.explain(error, self.states) from None
+
+    def episode(self, at: int) -> tuple[Game, Array]:
+        """The game and the state in a slot."""
+        return self.game, self.states[at]
 
     def new_results(self) -> Results:
         count, lasts = self.count, self._mode == SAME_STEP
@@ -152,4 +186,4 @@ class Stepper:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The kernel is bound to the arrays, so a copy must be made anew and then filled."""
-        return Stepper, self._made_with, self.save()
+        return type(self), self._made_with, self.save()

@@ -10,6 +10,7 @@ from gymnasium.vector.utils import batch_space
 
 from botcade.core.errors import InputError, whole_number
 from botcade.core.types import Array
+from botcade.envs.level_stepping import LevelStepper, are_alike
 from botcade.envs.options import Setup
 from botcade.envs.single import GameEnv
 from botcade.envs.stepping import NEXT_STEP, SAME_STEP, Results, Stepper
@@ -29,7 +30,7 @@ def vector_env(
     max_episode_steps: int | None = None,
     **options: Any,
 ) -> VectorEnv:
-    """A `GameVectorEnv`; or, for pixels or a level that changes each episode, a `SyncVectorEnv`."""
+    """A `GameVectorEnv`; or, for pixels or a window, a `SyncVectorEnv`."""
     num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
     try:
         mode = AutoresetMode(autoreset_mode)
@@ -39,8 +40,12 @@ def vector_env(
         ) from None
     options["time_limit"] = None if max_episode_steps == -1 else max_episode_steps
     setup = Setup(game, **options)
-    one_level = setup.game.for_episode(0, 0) is setup.game
-    if one_level and not setup.pixels and setup.render_mode != "human" and mode in _MODES:
+    if (
+        are_alike(setup.game)
+        and not setup.pixels
+        and setup.render_mode != "human"
+        and mode in _MODES
+    ):
         return GameVectorEnv(setup, num_envs, mode)
     return SyncVectorEnv([partial(GameEnv, setup.game, **options)] * num_envs, autoreset_mode=mode)
 
@@ -58,9 +63,11 @@ class GameVectorEnv(VectorEnv):
         self.single_action_space = setup.action_space(setup.players)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        self._stepper = Stepper(
-            self.game, setup.observation, num_envs, setup.limit(self.game), _MODES[mode]
-        )
+        game, made_with = self.game, (self.game, setup.observation, num_envs)
+        if game.for_episode(0, 0) is game:
+            self._stepper = Stepper(*made_with, setup.limit(game), _MODES[mode])
+        else:
+            self._stepper = LevelStepper(*made_with, setup.limit, _MODES[mode])
         self._everyone = np.ones(num_envs, bool)
         self._seeded = False
 
@@ -141,8 +148,9 @@ class GameVectorEnv(VectorEnv):
     def render(self) -> Any:
         if self.render_mode is None or not self._seeded:
             return None
-        episodes = zip(self._stepper.states, self._stepper.episodes.steps, strict=True)
-        return tuple(self._camera.picture(self.game, state, tick) for state, tick in episodes)
+        stepper = self._stepper
+        ticks = enumerate(stepper.episodes.steps)
+        return tuple(self._camera.picture(*stepper.episode(at), tick) for at, tick in ticks)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_camera"}

@@ -3,8 +3,6 @@
 import random
 from collections.abc import Sequence
 
-import numpy as np
-
 from botcade.games.platformer.settings import Difficulty
 
 ROWS, LOWEST, HIGHEST = 16, 14, 10  # the last two are rows of the ground's surface
@@ -31,7 +29,7 @@ class _Builder:
         # Only `random()` is promised to give the same numbers in every version of Python.
         self.chance = random.Random(seed).random
         self.hardness = hardness
-        self.grid = np.full((ROWS, columns + LONGEST_PIECE), b"-")
+        self.grid = [bytearray(b"-" * (columns + LONGEST_PIECE)) for _ in range(ROWS)]
         self.at, self.floor = 0, LOWEST
 
     def between(self, low: int, high: int) -> int:
@@ -42,29 +40,35 @@ class _Builder:
         return self.between(low, round(easiest + self.hardness * (hardest - easiest)))
 
     def one_of(self, choices: Sequence[str]) -> str:
-        return choices[self.between(0, len(choices) - 1)]
+        return choices[int(self.chance() * len(choices))]
 
     def put(self, text: str, height: int, offset: int = 0) -> None:
         start = self.at + offset
-        self.grid[self.floor - height, start : start + len(text)] = list(text)
+        self.grid[self.floor - height][start : start + len(text)] = text.encode()
 
     def ground(self, width: int, tile: str = "X", height: int = 0) -> None:
         """Move on by `width` columns of ground, with `height` tiles stacked on each."""
-        self.grid[self.floor :, self.at : self.at + width] = "X"
-        self.grid[self.floor - height : self.floor, self.at : self.at + width] = tile
+        columns, stack, soil = slice(self.at, self.at + width), tile.encode() * width, b"X" * width
+        for row in range(self.floor - height, ROWS):
+            self.grid[row][columns] = stack if row < self.floor else soil
         self.at += width
+
+    def clear(self) -> None:
+        """Empty all that lies ahead."""
+        for row in self.grid:
+            row[self.at :] = b"-" * (len(row) - self.at)
 
     def enemy(self, offset: int, height: int = 1, among: str = "".join(ENEMIES)) -> None:
         self.put(self.one_of([it for it in among if ENEMIES[it] <= self.hardness]), height, offset)
 
     def platform(self, width: int, height: int, offset: int = 0) -> None:
-        for below in range(self.floor - ROWS + 1, height):
-            column = self.grid[self.floor - below, self.at + offset : self.at + offset + width]
-            column[column == b"-"] = "|"
+        columns = slice(self.at + offset, self.at + offset + width)
+        for row in self.grid[self.floor - height + 1 :]:
+            row[columns] = row[columns].replace(b"-", b"|")
         self.put("%" * width, height, offset)
 
     def rows(self, columns: int) -> list[str]:
-        return [row.tobytes().decode() for row in self.grid[:, :columns]]
+        return [row[:columns].decode() for row in self.grid]
 
     def pit(self) -> None:
         width = self.scaled(3, 4, 8)
@@ -234,13 +238,12 @@ class _Jumbler(_Builder):
         for tiles, most in ((kinds, 0.25), ("SSQ#", 0.3)):
             share = self.chance()  # cubed by hand, as `pow` may round otherwise on another machine
             for _ in range(int(most * (share * share * share) * columns)):
-                column = self.grid[:, self.between(RUNWAY, columns - 1)]
-                row = self.between(3, LOWEST - 1)
+                column, row = self.between(RUNWAY, columns - 1), self.between(3, LOWEST - 1)
                 if tiles is kinds and self.chance() < 0.8:
-                    while row < LOWEST and column[row + 1] in (b"-", b"|"):
+                    while row < LOWEST and self.grid[row + 1][column] in b"-|":
                         row += 1
-                if column[row] == b"-":
-                    column[row] = self.one_of(tiles)
+                if self.grid[row][column] in b"-":
+                    self.grid[row][column] = ord(self.one_of(tiles))
 
 
 def _jumble(seed: int, columns: int) -> list[str]:
@@ -257,7 +260,7 @@ def _jumble(seed: int, columns: int) -> list[str]:
         builder.ground(builder.between(1, widest))
     builder.strew(columns)
     builder.at = columns - 4
-    builder.grid[:, builder.at :] = "-"
+    builder.clear()
     builder.ground(4)
     builder.put("F", 1, -2)
     return builder.rows(columns)
@@ -280,7 +283,7 @@ def compose(seed: int, hardness: float, columns: int, pieces: Sequence[str] = ()
         getattr(builder, deck.pop(builder.between(0, len(deck) - 1)))()
         if builder.at > columns - RUNWAY:  # It does not fit.
             builder.at, builder.floor = before
-            builder.grid[:, builder.at :] = "-"
+            builder.clear()
         builder.ground(7 - builder.scaled(1, 3, 5))
     builder.ground(columns - builder.at)
     builder.put("F", 1, -4)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
 from botcade.core.documents import Model
 from botcade.core.errors import InputError, unknown
@@ -32,7 +33,7 @@ _LISTED = 8  # unknown characters that a message names
 
 class Level(Model):
     rows: list[str]
-    warnings: list[str] = []  # noqa: RUF012
+    warnings: list[str] = Field(default_factory=list)
 
 
 def read_level(source: Any, dialect: Dialect = "auto") -> Level:
