@@ -101,5 +101,5 @@ def test_an_illegal_move_is_an_error():
 
 def test_candidates_meet_opponents_in_both_seats():
     now = Round(0, 0, 3, 1.0, ALONE)
-    assert against(GAME, GREEDY)(PERFECT, now).fitness.tolist() == [1]
-    assert against(GAME, PERFECT)(PERFECT, now).fitness.tolist() == [0]
+    assert against(GAME, lambda now: [GREEDY])(PERFECT, now).fitness.tolist() == [1]
+    assert against(GAME, lambda now: [PERFECT])(PERFECT, now).fitness.tolist() == [0]

@@ -60,7 +60,7 @@ def written(folder, text=None, extra=""):
 def experience_of(game, prepare=lambda learner: None, opponents=None, **options):
     learner = PpoLearner(botcade.Interface.of(game), options, 0, "the test")
     prepare(learner)
-    rollouts = Rollouts([game], 1, lambda now: opponents)
+    rollouts = Rollouts([game], 1, lambda now: [opponents] if opponents else [])
     ((experience, _),) = rollouts(learner, Round(0, 0, 1, 1.0, ALONE))
     return experience
 

@@ -1,19 +1,26 @@
 """The recordings that `mimic` and `hybrid` learn from: a user's, or else a built-in bot's."""
 
+import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from botcade.api.bots import built_in_bot
 from botcade.core import rng
+from botcade.core.bot import Bot
 from botcade.core.errors import InputError
 from botcade.core.files import PathLike
-from botcade.core.replay import Replay, record
-from botcade.games.entry import Entry
+from botcade.core.replay import Replay
+from botcade.games.entry import SEARCH, Entry
 from botcade.learn.demonstrations import check_teachable, demonstration
+from botcade.search.tree_search import usual_nodes
 
 DemosSpec = PathLike | Replay | Sequence[PathLike | Replay] | None
 DEMONSTRATIONS = 10  # by a built-in bot
+MOST_DEMONSTRATIONS, STEPS, PYTHON_STEPS = 500, 5000, 500  # by the tree search, in all
+HASTE = 4
 LONGEST = 3000  # steps of each, in a game that goes on for as long as it is played well
 FIRST_SEED = 2**40  # among the training seeds, far past any that a generation plays
 
@@ -40,19 +47,38 @@ def given_demos(game: Entry, demos: DemosSpec) -> list[Replay]:
     return [replay for _, replay in named]
 
 
-def bot_demos(game: Entry, seed: int) -> list[Replay]:
-    """The play of the game's featured bot."""
-    check_teachable(game)
-    if game.featured_bot == "random":
+def _is_tree_search(game: Entry) -> bool:
+    return game.teacher == SEARCH and SEARCH not in game.bots
+
+
+def teacher_of(game: Entry) -> Bot:
+    """The tree search is asked for thousands of moves, so it thinks less than usual."""
+    if game.teacher is None:
         raise InputError(f"{game.name} has no bot to learn from; give recordings with --demos")
-    replays = []
-    seeds = rng.seeds(seed, rng.Stream.TRAINING, DEMONSTRATIONS, FIRST_SEED).tolist()
-    for index, own in enumerate(seeds):
+    nodes = usual_nodes(game, game.competitive) // HASTE if _is_tree_search(game) else None
+    return built_in_bot(game, game.teacher, nodes)
+
+
+def bot_demos(game: Entry, seed: int) -> list[Replay]:
+    """The play of the game's teacher. The tree search plays more episodes if they are short."""
+    check_teachable(game)
+    count, wanted = DEMONSTRATIONS, math.inf
+    if _is_tree_search(game):
+        count, wanted = MOST_DEMONSTRATIONS, STEPS if game.compiled else PYTHON_STEPS
+    replays, steps = [], 0
+    for index, own in enumerate(rng.seeds(seed, rng.Stream.TRAINING, count, FIRST_SEED).tolist()):
         level = game.for_episode(index, own)
-        bot = built_in_bot(level, game.featured_bot)
-        batch = level.start(bot, [own])
-        batch.advance(min(LONGEST, level.max_steps))
-        unfailed = level.succeeded(batch.metrics())
-        endless = unfailed is not None and unfailed[0]
-        replays.append(record(level, bot, own, batch.tick if endless else None))
+        replays.append(_demonstrate(level, own))
+        if (steps := steps + len(replays[-1].actions)) >= wanted:
+            break
     return replays
+
+
+def _demonstrate(level: Entry, seed: int) -> Replay:
+    batch, actions = level.start(teacher_of(level), [seed]), []
+    while batch.tick < level.max_steps and not batch.over:
+        batch.advance()
+        actions.append(batch.episodes.actions[0].copy())
+        if batch.tick == LONGEST and np.any(level.succeeded(batch.metrics())):
+            break
+    return Replay.of(level, seed, actions)

@@ -3,27 +3,33 @@
 import importlib
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from botcade.api.bots import find_bot
-from botcade.api.demos import DemosSpec, bot_demos, given_demos
+from botcade.api.bots import BUILT_IN, KINDS, BotSpec, find_bot, fitted, name_of
+from botcade.api.demos import DemosSpec, bot_demos, given_demos, teacher_of
 from botcade.api.runs import Recipe
 from botcade.core import rng
 from botcade.core.bot import Bot, Interface
 from botcade.core.documents import validate
 from botcade.core.errors import InputError
 from botcade.core.files import PathLike
+from botcade.core.matches import check_has_opponents
 from botcade.core.settings import read_toml
-from botcade.games.entry import Entry
+from botcade.games.entry import SEARCH, Entry
 from botcade.learn.defaults import MethodDefaults
 from botcade.learn.demonstrations import demonstration
-from botcade.learn.methods import FROM_DEMONSTRATIONS, METHODS, check_method
+from botcade.learn.league import OPPONENTS, League
+from botcade.learn.methods import FROM_DEMONSTRATIONS, METHODS, check_method, revive
 from botcade.learn.stages import Setup, Stage
+from botcade.learn.validation import Validation
 from botcade.neat.config_file import read_config
 from botcade.neat.sections import Parameters
 
 ConfigSpec = PathLike | Mapping[str, Any] | None
+FROM_PYTHON = "Python's "
+RIVAL_EPISODES = 200  # that a champion must all win to end a run; a good one may win 20 by luck
 
 
 def config_source(config: ConfigSpec) -> str:
@@ -93,8 +99,35 @@ def with_demos(game: Entry, recipe: Recipe, demos: DemosSpec) -> Recipe:
         return recipe
     if demos is not None:
         return recipe.model_copy(update={"demos": given_demos(game, demos)})
-    made = {"demos": bot_demos(game, recipe.seed), "demonstrator": game.featured_bot}
+    made = {"demos": bot_demos(game, recipe.seed), "demonstrator": game.teacher}
     return recipe.model_copy(update=made)
+
+
+def with_rival(
+    game: Entry, recipe: Recipe, against: BotSpec | None, nodes: int | None
+) -> tuple[Recipe, Bot | None]:
+    """The recipe with a note of the opponent that the user gave, and that opponent."""
+    if against is None:
+        return recipe, None
+    check_has_opponents(game)
+    if not game.competitive:
+        raise InputError(f"the players of {game.name} do not compete; leave out --against")
+    rival, name = find_bot(game, against, nodes), name_of(against)
+    if nodes is not None and name.lower().removeprefix(BUILT_IN) == SEARCH:
+        name = f"{SEARCH}:{nodes}"
+    if callable(against) and not rival.saved:
+        name = f"{FROM_PYTHON}{name}"
+    return recipe.model_copy(update={"against": name, "against_bot": rival.saved}), rival
+
+
+def rival_of(game: Entry, recipe: Recipe, source: str) -> Bot | None:
+    if recipe.against_bot:
+        return fitted(game, revive(recipe.against_bot, source, KINDS), source)
+    if recipe.against.startswith(FROM_PYTHON):
+        raise InputError(f"{source}: this run is against {recipe.against}; give it again to resume")
+    return (
+        find_bot(game, BUILT_IN + recipe.against.removeprefix(BUILT_IN)) if recipe.against else None
+    )
 
 
 def _starting_from_bot(game: Entry, given: dict[str, Any], config: ConfigSpec) -> dict[str, Any]:
@@ -133,13 +166,30 @@ def game_of(kind: type[Entry], recipe: Recipe, source: str) -> Entry:
     return game
 
 
-def stages_of(game: Entry, recipe: Recipe, source: str) -> tuple[Setup, list[Stage]]:
+def stages_of(
+    game: Entry, recipe: Recipe, source: str, rival: Bot | None = None
+) -> tuple[Setup, list[Stage]]:
     method, name = check_method(recipe.method), recipe.observation
     if method in FROM_DEMONSTRATIONS and not recipe.demos:
         raise InputError(f"{source}: is damaged: it has lost its demonstrations")
     seed = int(rng.seeds(recipe.seed, rng.Stream.LEARNER, 1)[0])
     shown = [demonstration(game, replay, name, source) for replay in recipe.demos]
+    teacher = teacher_of(game) if recipe.demonstrator else None
+    training, league = game.training, League(game, rival) if game.competitive else None
+    if league:
+        # Each episode is played from each seat, and in self-play against several opponents.
+        most_episodes = training.most_episodes // (game.players * (1 if rival else OPPONENTS))
+        validation = Validation(RIVAL_EPISODES, every=training.validation.every)
+        training = replace(training, validation=validation, most_episodes=most_episodes)
     setup = Setup(
-        game, game.training, Interface.of(game, name), recipe.options, seed, source, shown
+        game,
+        training,
+        Interface.of(game, name),
+        recipe.options,
+        seed,
+        source,
+        shown,
+        teacher,
+        league,
     )
     return setup, importlib.import_module(METHODS[method]).stages(setup)

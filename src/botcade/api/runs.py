@@ -13,6 +13,7 @@ from typing import Annotated, Any, ClassVar
 import filelock
 from pydantic import Field
 
+from botcade.core.bot import BotFile
 from botcade.core.documents import Document, Model
 from botcade.core.errors import InputError
 from botcade.core.files import BEST_BOT, CHECKPOINT, HISTORY, RUN_FILES, PathLike, write_text
@@ -37,6 +38,8 @@ class Recipe(Model):
     seed: Annotated[int, Field(ge=0, lt=2**64)]
     demos: list[Replay] = []  # noqa: RUF012
     demonstrator: str = ""  # the built-in bot that made them, if the user gave none
+    against: str = ""  # the name of the opponent, if the user gave one
+    against_bot: BotFile | None = None  # if that was a saved bot, so that a resume needs no file
 
     def taught_by(self) -> str:
         """Where the demonstrations came from, in words; empty if there are none."""
@@ -149,6 +152,8 @@ def save(folder: Path, checkpoint: Checkpoint, arrays: Mapping[str, Array]) -> N
         trained["generations"] = len(progress.history)
         if recipe.demos:
             trained["demonstrations"] = recipe.taught_by()
+        if progress.rating is not None:
+            trained["against"] = recipe.against or "its past champions"
         origin = {"game": recipe.game, "fingerprints": recipe.fingerprints, "trained": trained}
         write_text(folder / BEST_BOT, progress.champion.model_copy(update=origin).to_json())
         write_text(folder / HISTORY, _history_csv(progress.history))

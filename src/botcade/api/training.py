@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from botcade.api import runs
-from botcade.api.bots import KINDS, fitted, load_bot
+from botcade.api.bots import KINDS, BotSpec, fitted, load_bot
 from botcade.api.demos import DemosSpec
 from botcade.api.evaluation import measure
 from botcade.api.executors import WorkersSpec, open_workers
@@ -17,15 +17,18 @@ from botcade.api.recipes import (
     choose_method,
     config_source,
     game_of,
+    rival_of,
     stages_of,
     suited,
     with_demos,
+    with_rival,
     write_recipe,
 )
 from botcade.api.registry import GameSpec, find_game, make_game, merge_changes
 from botcade.api.runs import Checkpoint, Recipe
 from botcade.api.training_summary import Ending, training_summary
 from botcade.core import rng
+from botcade.core.bot import random_bot
 from botcade.core.errors import InputError, whole_number
 from botcade.core.files import BEST_BOT, CHECKPOINT, REPORT, PathLike, clear_drafts, write_text
 from botcade.core.notebook import framed
@@ -112,6 +115,8 @@ def train(
     method: str | None = None,
     config: ConfigSpec = None,
     demos: DemosSpec = None,
+    against: BotSpec | None = None,
+    nodes: int | None = None,
     observation: str | None = None,
     generations: int | None = None,
     out: PathLike | None = None,
@@ -129,7 +134,9 @@ def train(
     `config` holds the method's options: a mapping, a TOML file or, for NEAT, a neat-python config.
     For `ppo`, `ga`, `cma` and `live` its `start` is a parameter vector, or a bot to go on from.
     `demos` are the replays, files or folders that `mimic` and `hybrid` learn from; without any,
-    they learn from the game's featured bot.
+    they learn from `search`, or from a built-in game's own teacher.
+    In a competitive game the opponent is `against`, with `nodes` if that is `search`; without it,
+    the bot plays its own past champions.
     `resume` goes on with the run in `out`, or the game's latest, and ends exactly as an unbroken
     run would; its options need not be given again. `game_options` are those of `make_game`.
     """
@@ -137,7 +144,7 @@ def train(
     if generations is not None:
         generations = whole_number("generations", generations, 1, 10**9)
     choices: dict[str, Any] = {"method": method, "config": config, "demos": demos}
-    choices |= {"observation": observation, "seed": seed}
+    choices |= {"observation": observation, "seed": seed, "against": against, "nodes": nodes}
     with ExitStack() as stack:
         pool = stack.enter_context(open_workers(workers, cluster))
         folder = runs.folder_to_resume(kind.name, out) if resume else None
@@ -164,7 +171,12 @@ def train(
         ending = run.ending or "limit"
         made, progress, best = run.game, run.trainer.progress, run.folder / BEST_BOT
         bot, episodes = load_bot(best), len(made.levels) or made.episodes
-        metrics = measure(made, str(best), bot, run.recipe.seed, episodes, None, pool).metrics
+        league = run.trainer.setup.league
+        rival = league and (league.rival or random_bot(made.actions))
+        episodes *= made.players if league and made.levels else 1
+        metrics = measure(
+            made, str(best), bot, run.recipe.seed, episodes, None, pool, rival
+        ).metrics
         summary = training_summary(made, run.recipe, progress, ending, episodes)
         page = run.folder / REPORT if report else None
         if page:
@@ -191,7 +203,8 @@ def _begun(
     game = suited(game, method)
     recipe = write_recipe(game, method, choices["config"], choices["observation"], seed)
     recipe = with_demos(game, recipe, choices["demos"])
-    trainer = Trainer(*stages_of(game, recipe, config_source(choices["config"])), seed)
+    recipe, rival = with_rival(game, recipe, choices["against"], choices["nodes"])
+    trainer = Trainer(*stages_of(game, recipe, config_source(choices["config"]), rival), seed)
     folder = runs.new_folder(game.name, out)
     return _Run(folder, game, recipe, trainer, trainer.generations, game.training.stops_early)
 
@@ -223,6 +236,11 @@ def _resumed(
         asked.demos, asked.demonstrator = recipe.demos, recipe.demonstrator
     else:
         asked = with_demos(game, asked, choices["demos"])
+    if choices["against"] is None:
+        asked.against, asked.against_bot = recipe.against, recipe.against_bot
+        rival = rival_of(game, recipe, source)
+    else:
+        asked, rival = with_rival(game, asked, choices["against"], choices["nodes"])
     for name in Recipe.model_fields:
         if getattr(asked, name) != getattr(recipe, name) and (name != "levels" or "level" in given):
             raise InputError(
@@ -233,7 +251,7 @@ def _resumed(
     if progress.champion:
         saved = progress.champion.model_copy(update={"game": recipe.game})
         champion = fitted(game, revive(saved, source, KINDS), source)
-    trainer = Trainer(*stages_of(game, recipe, source), recipe.seed, progress, champion)
+    trainer = Trainer(*stages_of(game, recipe, source, rival), recipe.seed, progress, champion)
     trainer.learner.restore(checkpoint.learner, arrays, source)
     if champion and progress.solved and unmarked and game.fingerprints:
         trainer.validate(champion)  # An older file cannot say whether the game was edited.

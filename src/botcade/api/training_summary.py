@@ -15,6 +15,9 @@ LARGER = {
 
 
 def _ending(game: Entry, progress: Progress, ending: Ending) -> str:
+    if ending == "solved" and progress.rating is not None:
+        won = len(progress.champion_results.episodes)
+        return f"Solved: the champion won all its {won:,} validation games."
     target, generations = game.training.validation.target, len(progress.history)
     if ending == "solved":
         feat = "passed" if target is None else f"averaged {target:g} or more in"
@@ -49,8 +52,14 @@ def training_summary(
 ) -> str:
     unseen = "with new seeds, on the levels it trained on"
     unseen = "that training never saw" if game.level is None else unseen
+    self_play = progress.rating is not None and not recipe.against
+    if progress.rating is not None:
+        unseen += f", against {recipe.against or 'random'}"
     sentences = (
         f"It learned from {recipe.taught_by()}." if recipe.demos else "",
+        f"By self-play it came to {progress.rating:+,.0f} Elo over random play."
+        if self_play
+        else "",
         _ending(game, progress, ending),
         _advice(recipe, progress, ending),
         f"Means over {episodes:,} episodes {unseen}.",

@@ -19,8 +19,11 @@ def _print_generation(row: "Generation", with_header: bool) -> None:
     values = {"generation": row.generation, "best": row.best, "mean": row.mean, "s.d.": row.stdev}
     if row.species:
         values["species"] = len(row.species)
+    if row.rating is None:
+        values["val. passed"] = row.validation_passed
+    else:
+        values["Elo"] = round(row.rating)
     values |= {
-        "val. passed": row.validation_passed,
         "val. reward": row.validation_reward,
         "steps": row.steps,
     }
@@ -43,6 +46,8 @@ def command(
         list[str] | None,
         Option(metavar="FILE ...", help="For mimic and hybrid: recordings, or folders of them."),
     ] = None,
+    against: options.Against = None,
+    nodes: options.Nodes = None,
     observation: Annotated[
         str | None, Option(metavar="NAME", help="What the bot sees; see `botcade list GAME`.")
     ] = None,
@@ -85,7 +90,7 @@ def command(
             result = botcade.train(
                 game, method=method, config=config, demos=recordings, observation=observation,
                 generations=generations, out=out, resume=resume, watch=watch, report=report,
-                seed=seed, workers=workers, cluster=cluster,
+                seed=seed, workers=workers, cluster=cluster, against=against, nodes=nodes,
                 on_generation=None if as_json else on_generation,
                 rules=rules, set=changes, level=level,
             )  # fmt: skip
@@ -102,6 +107,8 @@ def command(
     given = [
         ("--rules", rules),
         ("--level", level),
+        ("--against", against),
+        ("--nodes", nodes),
         *(("--set", change) for change in changes or ()),
     ]
     same = [word for pair in given if pair[1] for word in pair]

@@ -35,15 +35,17 @@ def match(
     seeds: Array,
     max_steps: int | None = None,
     workers: Workers = ALONE,
+    seats: Array | None = None,
 ) -> tuple[Outcome, Array]:
-    """Episode i has `bot` in seat i % players. Also gives the seats' returns, the bot's first.
+    """`bot` takes these `seats`, or each in turn. Also gives the seats' returns, the bot's first.
 
     The metrics are [episode]: whether it won, drew or lost, its own reward, and the game's.
     """
     metrics: dict[str, Array] = {}
     returns, steps = np.zeros((len(seeds), game.players)), 0
-    for seat in range(min(game.players, len(seeds))):
-        own, both = slice(seat, None, game.players), facing(game, bot, rival, seat)
+    seats = np.arange(len(seeds)) % game.players if seats is None else seats
+    for seat in np.unique(seats).tolist():
+        own, both = seats == seat, facing(game, bot, rival, seat)
         played = rollout(game, both, seeds[own], by_seat=True, max_steps=max_steps, workers=workers)
         assert played.returns is not None
         returns[own], steps = np.roll(played.returns[0], -seat, axis=1), steps + played.steps

@@ -108,9 +108,8 @@ def seated(game: Game, bots: Sequence[Bot]) -> Bot:
 
 
 def leads(returns: Array) -> Array:
-    """How far each of returns[..., seat] is above the mean of the others."""
-    players = returns.shape[-1]
-    return (players * returns - returns.sum(-1, keepdims=True)) / (players - 1)
+    """How far each of returns[..., seat] is above the seats' mean."""
+    return returns - returns.mean(-1, keepdims=True)
 
 
 def results(returns: Array) -> Array:

@@ -8,7 +8,9 @@ import numpy as np
 from botcade.core.errors import InputError
 from botcade.core.game import Game, NotARule
 from botcade.core.replay import Replay
+from botcade.core.seats import results
 from botcade.core.types import Array
+from botcade.search.tree_search import MAX_PLAYERS
 
 
 class Demonstration(NamedTuple):
@@ -17,15 +19,18 @@ class Demonstration(NamedTuple):
 
 
 def check_teachable(game: Game) -> None:
-    if game.actions.kind == "continuous" or game.players != 1:
+    if game.actions.kind == "continuous" or game.players > MAX_PLAYERS:
         raise InputError(
-            f"{game.name} cannot be learned from demonstrations, which need one player and "
-            "discrete actions; choose another --method"
+            f"{game.name} cannot be learned from demonstrations, which need discrete actions and "
+            f"at most {MAX_PLAYERS} players; choose another --method"
         )
 
 
 def demonstration(game: Game, replay: Replay, observation: str, source: str) -> Demonstration:
-    """What the player saw and did, if the replay is a whole episode under this game's rules."""
+    """What was seen and done, if the replay is a whole episode under this game's rules.
+
+    Of several players, those who lost are left out.
+    """
     if replay.game != game.name:
         raise InputError(f"{source}: is a recording of {replay.game}, not of {game.name}")
     settings = game.settings_type.from_saved(replay.settings, source)
@@ -41,9 +46,10 @@ def demonstration(game: Game, replay: Replay, observation: str, source: str) -> 
         level = type(game)(settings, replay.level)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
-    actions, obs = replay.tape(level, source)[:, 0], []
+    actions, obs, acting = replay.tape(level, source), [], []
     for batch in replay.play(level):
-        obs.append(batch.observe(observation)[0, 0])
+        obs.append(batch.observe(observation)[0])
+        acting.append(batch.acting()[0])
     if batch.tick < len(actions):
         raise InputError(
             f"{source}: its episode ends at step {batch.tick:,} of {len(actions):,}, so it was "
@@ -56,7 +62,10 @@ def demonstration(game: Game, replay: Replay, observation: str, source: str) -> 
             f"{source}: is cut short: it stops after {batch.tick:,} step(s), before its episode "
             "ends; leave it out, or record it again to the end"
         )
-    return Demonstration(np.array(obs[:-1]), actions)
+    shown = np.array(acting[:-1]) & (results(batch.episodes.returns[0]) >= 0)
+    return Demonstration(
+        np.array(obs[:-1]).swapaxes(0, 1)[shown.T], actions.swapaxes(0, 1)[shown.T]
+    )
 
 
 def pooled(demonstrations: Sequence[tuple[Array, Array]]) -> Demonstration:

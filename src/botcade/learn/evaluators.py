@@ -9,7 +9,7 @@ from botcade.core import rng
 from botcade.core.bot import Bot
 from botcade.core.game import Game
 from botcade.core.rollout import Outcome, rollout
-from botcade.core.seats import combined
+from botcade.core.seats import combined, leads
 from botcade.core.types import Array
 from botcade.core.workers import ALONE, Workers
 
@@ -100,16 +100,21 @@ def all_together(game: Game) -> Evaluator:
     return evaluate
 
 
-def against(game: Game, opponents: Bot) -> Evaluator:
-    """Each candidate plays in each seat in turn, with each of the opponents' brains in the rest."""
+def against(game: Game, opponents: Callable[[Round], Sequence[Bot]]) -> Evaluator:
+    """Each candidate plays each of a generation's opponents from each seat, and scores its lead."""
 
     def evaluate(candidates: Bot, now: Round) -> Scores:
-        count = candidates.brains
-        own, rival, seat = np.indices((count, opponents.brains, game.players)).reshape(3, -1)
-        lineups = np.where(np.eye(game.players, dtype=bool)[seat].T, own, count + rival).T
-        outcome = now.play(game, combined(game, candidates, opponents), lineups, True)
-        assert outcome.returns is not None
-        fitness = outcome.returns[np.arange(len(seat)), :, seat].reshape(count, -1).mean(axis=1)
-        return Scores(fitness, np.zeros(count, bool), outcome.steps)
+        count, seats = candidates.brains, np.arange(game.players)
+        own, seat = np.indices((count, game.players)).reshape(2, -1, 1)
+        lineups, rivals = np.where(seats == seat, own, count), opponents(now)
+        scores, steps = [], 0
+        for index, rival in enumerate(rivals):
+            apart = now._replace(generation=now.generation * len(rivals) + index)
+            outcome = apart.play(game, combined(game, candidates, rival), lineups, True)
+            assert outcome.returns is not None
+            scores.append(leads(outcome.returns)[np.arange(len(seat)), :, seat[:, 0]])
+            steps += outcome.steps
+        rewards = np.hstack(scores).reshape(count, game.players, -1).mean(axis=1)
+        return Scores(rewards.mean(axis=1), np.zeros(count, bool), steps, rewards)
 
     return evaluate

@@ -6,6 +6,7 @@ same however the episodes are shared among workers.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -174,20 +175,20 @@ class Requester(Protocol):
 class Rollouts:
     """A stage's source of experience, and its evaluator, which reports on the same episodes.
 
-    The episodes take the `games` in turn. `opponents(now)` may give a bot for a generation. The
-    learner then takes one seat, and one of that bot's brains takes the rest, except in a `mirror`
+    The episodes take the `games` in turn. `opponents(now)` may give bots for a generation, which
+    take turns too. The learner then has one seat and an opponent the rest, except in a `mirror`
     share of the episodes. In those, and without opponents, the learner has every seat.
     """
 
     games: Sequence[Game]
     updates: int  # in a generation
-    opponents: Callable[[Round], Bot | None] = lambda now: None
+    opponents: Callable[[Round], Sequence[Bot]] = lambda now: ()
     mirror: float = 0.0
     _played: list[Experience] = field(default_factory=list)
 
     def __call__(self, learner: Requester, now: Round) -> Iterator[tuple[Experience, int]]:
         opponents, self._played = self.opponents(now), []
-        solitary = opponents and opponents.solitary
+        solitary = any(bot.solitary for bot in opponents)
         now = now._replace(workers=ALONE if solitary else now.workers.for_game(self.games[0]))
         for _ in range(self.updates):
             request = learner.request()
@@ -204,19 +205,20 @@ class Rollouts:
         return Scores(returns, np.full(len(returns), self._played[-1].succeeded.mean() > 0.5), 0)
 
     def _jobs(
-        self, request: Request, opponents: Bot | None, now: Round, chance: np.random.Generator
+        self, request: Request, rivals: Sequence[Bot], now: Round, chance: np.random.Generator
     ) -> Iterator[tuple[object, ...]]:
         wanted = max(FEWEST_TRAJECTORIES, request.decisions / request.typical_length)
         features, every = request.behaviour.sizes[0] + 8, request.behaviour.every
         longest = max(LONGEST, request.decisions // 4)
-        for game in self.games:
+        pairings = list(product(self.games, rivals or [None]))
+        for game, opponents in pairings:
             seats = 1 + (game.players - 1) * (self.mirror if opponents else 1)
-            count = int(np.ceil(wanted / len(self.games) / seats))
+            count = int(np.ceil(wanted / len(pairings) / seats))
             episodes = self._episodes(game, count, request, opponents, chance)
             steps = every * min(longest, MAX_NUMBERS / features / seats)
             limit = max(1, int(min(now.length * game.max_steps + 1e-6, steps)))
             # Whole episodes may come to far more than was asked for, as those of a crowd do.
-            expected = len(self.games) * count * seats * min(request.typical_length, limit)
+            expected = len(pairings) * count * seats * min(request.typical_length, limit)
             request = request._replace(decisions=max(request.decisions, int(expected)))
             most = JOB_NUMBERS / (features * seats * request.typical_length)
             most = min(most, -(-count // now.workers.count), np.inf if game.compiled else LOCKSTEP)

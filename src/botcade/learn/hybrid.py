@@ -9,11 +9,11 @@ from botcade.core.documents import validate
 from botcade.learn.dagger import Corrections
 from botcade.learn.demonstrations import pooled
 from botcade.learn.dense import Layers
-from botcade.learn.experience import Rollouts
 from botcade.learn.fitting import Examples, FittingOptions, SupervisedLearner, signs
 from botcade.learn.ga import GeneticLearner, GeneticOptions
 from botcade.learn.policy import joined
 from botcade.learn.ppo import PpoLearner, PpoOptions
+from botcade.learn.relabelling import Relabelling
 from botcade.learn.stages import Setup, Stage
 from botcade.learn.tuner import Sigma, Tuner
 
@@ -52,7 +52,10 @@ def stages(setup: Setup) -> list[Stage]:
     if expert := setup.training.expert:
         corrections = Corrections(game, expert, options.lessons)
         listed.append(Stage(options.corrections, lambda same: same, evaluator, corrections))
-    rollouts = Rollouts([game], options.updates)
+    elif setup.teacher:
+        relabelling = Relabelling(game, setup.teacher, options.lessons)
+        listed.append(Stage(options.corrections, lambda same: same, evaluator, relabelling))
+    rollouts = setup.rollouts([game], options.updates)
     return [
         *listed,
         Stage(options.policy_gradient, starting(AnnealedPpo), rollouts.scores, rollouts),

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from botcade.core.bot import Bot, BotFile, Interface, random_bot
+from botcade.core.bot import Bot, BotFile, Interface
 from botcade.core.documents import Model, validate
 from botcade.core.episodes import Turn
 from botcade.core.errors import InputError
@@ -54,6 +54,15 @@ def sampled(actions: Array, sample_every: int, min_gap: int) -> Array:
 
 
 @inline
+def _first_legal(legal: Any) -> int:
+    if legal is not None:
+        for move in range(len(legal)):
+            if legal[move]:
+                return move
+    return 0
+
+
+@inline
 def _act(params: Any, brain: int, memory: Array, turn: Turn, action: Array) -> None:
     moves, priors, firsts, ceilings, likelihoods = params
     for move in range(len(moves)):
@@ -71,6 +80,8 @@ def _act(params: Any, brain: int, memory: Array, turn: Turn, action: Array) -> N
             best = move
     for index in range(len(action)):
         action[index] = moves[best, index]
+    if not is_legal(turn.legal, action[0]):  # It was never shown any move that is legal here.
+        action[0] = _first_legal(turn.legal)
 
 
 def load_bot(saved: BotFile, source: str) -> Bot:
@@ -122,7 +133,9 @@ class MimicLearner(Learner):
         self, interface: Interface, options: Mapping[str, Any], seed: int, source: str
     ) -> None:
         self._interface, self._options = interface, validate(MimicOptions, dict(options), source)
-        self._bot = random_bot(interface.actions)
+        # Until it is shown better, it always makes the first move.
+        blank = np.zeros((1, len(interface.features))), np.zeros((1, interface.actions.width))
+        self.learn([blank], 0.0)
 
     def learn(self, experience: Sequence[tuple[Array, Array]], progress: float) -> None:
         options, samples = self._options, []

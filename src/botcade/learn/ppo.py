@@ -18,7 +18,7 @@ from botcade.core.types import Array
 from botcade.learn.advantages import CONTEXT, Critic
 from botcade.learn.dense import DenseNetwork, Layers
 from botcade.learn.distributions import likelihood
-from botcade.learn.experience import Experience, Request, Rollouts
+from botcade.learn.experience import Experience, Request
 from botcade.learn.policy import saved_arrays
 from botcade.learn.sampling import Behaviour
 from botcade.learn.soap import Soap
@@ -220,7 +220,7 @@ class PpoLearner(Tuner):
 def stages(setup: Setup) -> list[Stage]:
     usual = {} if setup.game.compiled else {"batch_growth": PYTHON_BATCH_GROWTH}
     learner = PpoLearner(setup.interface, usual | dict(setup.options), setup.seed, setup.source)
-    rollouts = Rollouts([setup.cheaper_game, *setup.variants], learner.options.updates)
+    rollouts = setup.rollouts([setup.cheaper_game, *setup.variants], learner.options.updates)
     return [
         Stage(setup.training.generations, lambda _: learner, rollouts.scores, rollouts, PATIENCE)
     ]

@@ -24,3 +24,19 @@ def ratings(points: Array) -> Array:
         if abs(change).max() < 1e-9:
             break
     return ELO * (strength - strength.mean())
+
+
+def performance(points: Array, opponents: Array) -> float:
+    """The rating at which one would expect these points, each from a game with a rated opponent.
+
+    One more draw is added, against the best of them.
+    """
+    from scipy.optimize import brentq
+    from scipy.special import expit
+
+    points, opponents = np.append(points, 0.5), np.append(opponents, opponents.max())
+
+    def surprise(rating: float) -> float:
+        return float((points - expit((rating - opponents) / ELO)).sum())
+
+    return float(brentq(surprise, opponents.min() - 1e4, opponents.max() + 1e4))

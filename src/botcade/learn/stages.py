@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from botcade.core.bot import Interface
+from botcade.core.bot import Bot, Interface
 from botcade.core.game import Game
 from botcade.core.types import Array
 from botcade.learn.defaults import Training
 from botcade.learn.dense import DenseNetwork
-from botcade.learn.evaluators import Evaluator, Round, each_alone
+from botcade.learn.evaluators import Evaluator, Round, against, each_alone
+from botcade.learn.experience import Rollouts
+from botcade.learn.league import League
 from botcade.learn.learner import Learner
 from botcade.learn.policy import Policy
 
@@ -38,6 +40,8 @@ class Setup:
     seed: int
     source: str  # where the options came from, for messages
     demonstrations: Sequence[tuple[Array, Array]] = ()
+    teacher: Bot | None = None  # who made the demonstrations, if it can be asked for more
+    league: League | None = None  # in a competitive game
 
     @cached_property
     def variants(self) -> list[Game]:
@@ -50,7 +54,14 @@ class Setup:
 
     @property
     def evaluator(self) -> Evaluator:
+        if self.league:
+            return against(self.cheaper_game, self.league.opponents)
         return each_alone([self.cheaper_game, *self.variants])
+
+    def rollouts(self, games: Sequence[Game], updates: int) -> Rollouts:
+        if self.league:
+            return Rollouts(games, updates, self.league.opponents, self.league.mirror)
+        return Rollouts(games, updates)
 
     @property
     def network(self) -> type[Policy]:

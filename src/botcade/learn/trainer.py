@@ -13,6 +13,8 @@ from botcade.core.documents import Model
 from botcade.core.types import Array
 from botcade.core.workers import ALONE
 from botcade.learn.evaluators import Round, ranked_by_luck
+from botcade.learn.league import Standings
+from botcade.learn.methods import revive
 from botcade.learn.stages import Setup, Stage
 from botcade.learn.validation import Results, Validator
 
@@ -32,6 +34,7 @@ class Generation:
     validation_passed: int  # episodes in which the last champion validated succeeded
     validation_reward: float  # its mean, over as many episodes as it took to judge it
     species: dict[int, int] = field(default_factory=dict)
+    rating: float | None = None  # in a competitive game, the Elo of the best so far
 
 
 class Progress(Model):
@@ -46,6 +49,8 @@ class Progress(Model):
     reviewed_results: Results = Field(default_factory=Results)  # its champion's
     champion: BotFile | None = None  # the best so far
     champion_results: Results = Field(default_factory=Results)
+    rating: float | None = None  # the champion's
+    standings: Standings = Field(default_factory=Standings)
     history: list[Generation] = []  # noqa: RUF012
 
 
@@ -67,6 +72,8 @@ class Trainer:
         self._stages, self._stage = stages, 0
         self.learner = stages[0].learner(None)
         self._enter_stage()
+        if setup.league:
+            setup.league.open(self.progress.standings, self.learner.candidate(0))
 
     def _enter_stage(self) -> None:
         for start in self._starts[self._stage + 1 :]:
@@ -106,6 +113,7 @@ class Trainer:
         record = Generation(
             number, float(fitness[best]), float(fitness.mean()), float(fitness.std()),
             progress.episode_steps, progress.steps, passed, reward, dict(learner.species()),
+            progress.rating,
         )  # fmt: skip
         progress.history.append(record)
 
@@ -124,11 +132,19 @@ class Trainer:
             return False
         if rewards.shape[1] > 1:
             return ranked_by_luck(rewards)
+        if self._is_self_play:
+            return True
         return bool(np.ptp(self.progress.champion_results.table()[:, 1]))
+
+    @property
+    def _is_self_play(self) -> bool:
+        return self.setup.league is not None and self.setup.league.rival is None
 
     def _validator(self) -> Validator:
         games = [self.setup.game, *self.setup.variants]
-        return Validator(self.setup.training.validation, games, self.seed, self.workers)
+        return Validator(
+            self.setup.training.validation, games, self.seed, self.workers, self.setup.league
+        )
 
     def _review(self, number: int) -> None:
         """See whether the champion is any better than that of the last review."""
@@ -139,7 +155,14 @@ class Trainer:
         )
         assert self.champion is not None
         validator.complete(self.champion, results)
-        if progress.reviewed_results.episodes:
+        if self._is_self_play:
+            standings = progress.standings
+            if standings.reviewed:  # The pool has changed since, so it plays again.
+                earlier = Results()
+                validator.complete(revive(standings.reviewed, "the pool"), earlier)
+                progress.plateau = not results.gains_on(earlier, 0.0)
+            standings.reviewed = progress.champion
+        elif progress.reviewed_results.episodes:
             gained = results.table()[:, 1].mean() - progress.history[0].validation_reward
             progress.plateau = not results.gains_on(progress.reviewed_results, SLIGHT * gained)
         progress.reviewed_at, progress.reviewed_results = number, results.model_copy(deep=True)
@@ -157,6 +180,12 @@ class Trainer:
             or validator.beats(bot, results, self.champion, progress.champion_results)
         ):
             self.champion, progress.champion, progress.champion_results = bot, bot.saved, results
+            if league := self.setup.league:
+                validator.complete(bot, results)
+                progress.rating = league.rating(results.table()[:, 1])
+                if self._is_self_play:
+                    league.admit(bot, progress.rating)
+                    progress.champion_results = Results()  # They were against the old pool.
         progress.steps += validator.steps
         successes, rewards = results.table().T
         return int(successes.sum()), float(rewards.mean())

@@ -13,9 +13,13 @@ from botcade.core import rng
 from botcade.core.bot import Bot
 from botcade.core.documents import Model
 from botcade.core.game import Game
+from botcade.core.matches import match
 from botcade.core.rollout import rollout
+from botcade.core.seats import leads
+from botcade.core.seats import results as seat_results
 from botcade.core.types import Array
 from botcade.core.workers import Workers
+from botcade.learn.league import League
 
 ROUNDS = (4, 20, 80, 200)  # episodes played when each round ends; a last one has all the rest
 FEWEST = 20  # episodes on which a challenger can win; these are played on the variants too
@@ -69,22 +73,42 @@ class Validator:
     games: Sequence[Game]  # the game, and then its variants
     seed: int
     workers: Workers
+    league: League | None = None  # then a reward is a lead over one of its panel
     steps: int = 0  # that it has played
+
+    def _play_alone(self, bot: Bot, first: int, seeds: Array) -> tuple[Array, Array]:
+        successes, rewards = [], []
+        for game in self.games if first < FEWEST else self.games[:1]:
+            outcome = rollout(game, bot, seeds, first_episode=first, workers=self.workers)
+            self.steps += outcome.steps
+            succeeded = game.succeeded(outcome.metrics)
+            successes.append(np.zeros(len(seeds)) if succeeded is None else succeeded[0])
+            rewards.append(outcome.metrics["reward"][0])
+        return np.all(successes, axis=0), np.mean(rewards, axis=0)
+
+    def _play_league(self, bot: Bot, first: int, seeds: Array) -> tuple[Array, Array]:
+        """Only a given rival can be beaten for good, so in self-play no episode is a success."""
+        assert self.league is not None
+        game, panel, entrant = self.games[0], self.league.panel, self.league.entrant(bot)
+        faced, seats = self.league.pairings(first + np.arange(len(seeds)))
+        returns = np.zeros((len(seeds), game.players))
+        for index in np.unique(faced):
+            own = faced == index
+            outcome, returns[own] = match(
+                game, entrant, panel[index], seeds[own], workers=self.workers, seats=seats[own]
+            )
+            self.steps += outcome.steps
+        won = seat_results(returns)[:, 0] > 0
+        return won & (self.league.rival is not None), leads(returns)[:, 0]
 
     def _play(self, bot: Bot, results: Results, count: int) -> Array:
         """The first `count` results, after playing those that are missing."""
         first = len(results.episodes)
         if first < count:
             seeds = rng.seeds(self.seed, rng.Stream.VALIDATION, count - first, first)
-            games, successes, rewards = self.games if first < FEWEST else self.games[:1], [], []
-            for game in games:
-                outcome = rollout(game, bot, seeds, first_episode=first, workers=self.workers)
-                self.steps += outcome.steps
-                succeeded = game.succeeded(outcome.metrics)
-                successes.append(np.zeros(len(seeds)) if succeeded is None else succeeded[0])
-                rewards.append(outcome.metrics["reward"][0])
-            columns = np.all(successes, axis=0).tolist(), np.mean(rewards, axis=0).tolist()
-            results.episodes += zip(*columns, strict=True)
+            play = self._play_league if self.league else self._play_alone
+            successes, rewards = play(bot, first, seeds)
+            results.episodes += zip(successes.tolist(), rewards.tolist(), strict=True)
         return results.table(count)
 
     def complete(self, bot: Bot, results: Results) -> None:
@@ -111,6 +135,8 @@ class Validator:
     def beats(self, bot: Bot, results: Results, holder: Bot, held: Results) -> bool:
         for count in _rounds(self.plan.compared_on or self.plan.episodes):
             lead = _lead(self._play(bot, results, count), self._play(holder, held, count))
+            if self.league and count < FEWEST:  # too few to have met all the panel
+                continue
             if lead < BEHIND or (count >= FEWEST and (lead > AHEAD or lead == 0)):
                 break
         return lead > 0

@@ -134,13 +134,14 @@ class _Plan:
         return 1
 
 
+def usual_nodes(game: Game, competitive: bool) -> int:
+    return (NODES_BY_TURNS if competitive and game.turn else NODES_OTHERWISE)[not game.compiled]
+
+
 def search_bot(game: Game, competitive: bool, nodes: int | None = None) -> Bot:
     """It runs up to `nodes` simulations for each move, and each adds a node to its tree."""
     if reason := why_unsearchable(game):
         raise InputError(f"{game.name} has no search bot, as {reason}")
-    if nodes is None:
-        nodes = (NODES_BY_TURNS if competitive and game.turn else NODES_OTHERWISE)[
-            not game.compiled
-        ]
+    nodes = usual_nodes(game, competitive) if nodes is None else nodes
     plan = _Plan(whole_number("nodes", nodes, 1, MAX_NODES), competitive)
     return Bot(keep_action, 0, memory_size=2, plan=plan)
