@@ -65,7 +65,7 @@ def neat_python_network(bot):
     nodes = {node["key"]: node for node in brain["nodes"]}
     links = {tuple(link["key"]): link["weight"] for link in brain["connections"] if link["enabled"]}
     inputs, outputs = list(range(-1, -brain["inputs"] - 1, -1)), list(range(brain["outputs"]))
-    evaluations = []
+    evaluations, total = [], neat.aggregations.sum_aggregation
     for layer in neat.graphs.feed_forward_layers(inputs, outputs, list(links))[0]:
         for key in layer:
             node, sources = (
@@ -73,7 +73,7 @@ def neat_python_network(bot):
                 [(a, weight) for (a, b), weight in links.items() if b == key],
             )
             activation = activations.get(node["activation"])
-            evaluations.append((key, activation, sum, node["bias"], node["response"], sources))
+            evaluations.append((key, activation, total, node["bias"], node["response"], sources))
     return neat.nn.FeedForwardNetwork(inputs, outputs, evaluations)
 
 

@@ -107,6 +107,11 @@ class Batch:
         if game.compiled:
             self._loop, self._run = episodes.compiled_loop(observe, act, step), run
         else:
+            self.episodes = run = run._replace(active=np.zeros(count, np.uint32))
+            # A kernel in Python may bring a whole phase, which saves a call for each episode.
+            if hasattr(look, "phase") and bot.every == 1:
+                observe = look.phase(run)  # type: ignore[union-attr]
+            step = game.step.phase(run) if hasattr(game.step, "phase") else step
             arguments = bot.params, run._replace(states=run.done)  # the bot cannot see objects
             decide = partial(compiled_for(_callable_from_python(act), *arguments, 0), *arguments)
             self._loop = episodes.episode_loop(observe, lambda *given: decide(given[-1]), step)

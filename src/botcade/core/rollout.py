@@ -16,6 +16,7 @@ from botcade.core.workers import ALONE, Workers
 
 JOBS_PER_WORKER = 3  # enough that one slow job does not leave the other workers idle
 LEVELS_AT_ONCE = 64  # Making and playing them by turns would empty the processor's caches.
+PYTHON_EPISODES = 100  # in one job: enough to share the cost of each call to the compiled bot
 JOB_BYTES = 16 << 20
 # Python, and so Ctrl-C, gets a look in after about this many player-steps.
 STRETCH = 4_000_000
@@ -106,7 +107,7 @@ def rollout(
 def _most_episodes(game: Game, bot: Bot) -> int:
     """In one job."""
     if bot.solitary or not game.compiled:
-        return 1 if bot.solitary else LOCKSTEP
+        return 1 if bot.solitary else PYTHON_EPISODES
     sight = observation_for(game, bot)
     floats = game.players * (
         bot.memory_size + (sight.size if sight else 0) + game.actions.width + 4

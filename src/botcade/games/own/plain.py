@@ -1,11 +1,9 @@
 """A user's game that has no STATE, and so runs as ordinary Python."""
 
-import functools
-import math
 import pickle
-import traceback
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial, wraps
 from itertools import zip_longest
 from typing import Any, ClassVar
 
@@ -13,22 +11,19 @@ import numpy as np
 
 from botcade.core.bot import Bot, keep_action
 from botcade.core.errors import InputError
-from botcade.core.spaces import Actions
 from botcade.core.types import Array, Kernel
-from botcade.games.own import rehearsal
+from botcade.games.own import plain_kernels, rehearsal
 from botcade.games.own.chance import Dice, global_random_state, playing, seeded_globally
 from botcade.games.own.game import OwnGame, doing
 from botcade.games.own.levels import named
-from botcade.games.own.names import parameters
 from botcade.games.own.objects import Episode, Program
 from botcade.games.own.source import blamed_on, explain
-
-_WRAPPERS = ("reset", "observe", "step", "turn", "legal")
 
 
 class PlainGame(OwnGame):
     program: ClassVar[Program]
     state_dtype = np.dtype(object)
+    compiled = False  # known of the class, before there is a level to make a game with
 
     def _build(self, values: dict[str, Any]) -> Mapping[str, int]:
         self.rules = self.user_rules = named("rules", tuple(values))(**values)
@@ -37,20 +32,24 @@ class PlainGame(OwnGame):
         sizes = self._rehearse(1 if self.program.rehearsed else rehearsal.STEPS)
         self.program.rehearsed = True
 
-        self.reset = _resetter(self._seeded(self.hook("reset")), self.program)
+        self.reset = plain_kernels.resetter(self._seeded(self.hook("reset")), self.program)
         if self.hook("turn"):
-            self.turn = _turn_taker(self.hook("turn"), self.players)
+            self.turn = plain_kernels.turn_taker(self.hook("turn"), self.players)
         if self.hook("legal"):
-            self.legal = _masker(self.hook("legal"), self.turn, len(self.actions.names))
+            self.legal = plain_kernels.masker(
+                self.hook("legal"), self.turn, len(self.actions.names)
+            )
         step = self._seeded(self.hook("step"))
-        self.step = _stepper(step, self.turn, self.actions, self.players)
+        self.step = plain_kernels.stepper(step, self.turn, self.actions, self.players)
+        if self.players == 1:
+            vars(self.step)["phase"] = partial(plain_kernels.solo_step_phase, step, self.actions)
         return sizes
 
     def _seeded(self, function: Callable[..., Any]) -> Callable[..., Any]:
         if not self.program.draws_globally:
             return function
 
-        @functools.wraps(function)
+        @wraps(function)
         def with_global_seed(*arguments: Any) -> Any:
             with seeded_globally(playing.dice.new_seed()):
                 return function(*arguments)
@@ -105,7 +104,10 @@ class PlainGame(OwnGame):
         return own and (lambda rules, state: own(rules, state[0].state))
 
     def _observer(self, function: Callable[..., Any], size: int) -> Kernel:
-        return _observer(self._seeded(function), size, self.players)
+        observe = plain_kernels.observer(own := self._seeded(function), size, self.players)
+        if self.players == 1 and self.legal is None:
+            vars(observe)["phase"] = partial(plain_kernels.solo_observe_phase, own)
+        return observe
 
     def _bot(self, function: Callable[..., Any]) -> Bot:
         own, actions = self._seeded(function), self.actions
@@ -130,11 +132,8 @@ class PlainGame(OwnGame):
         return Bot(keep_action, 0, plan=plan)
 
     def explain(self, error: Exception, states: Array) -> Exception:
-        place = ""
-        for frame, _ in traceback.walk_tb(error.__traceback__):
-            if frame.f_code.co_filename == __file__ and frame.f_code.co_name in _WRAPPERS:
-                place = doing(frame.f_code.co_name, frame.f_locals["state"][0].steps)
-        return explain(error, self.path, place)
+        call = plain_kernels.interrupted(error)
+        return explain(error, self.path, doing(*call) if call else "")
 
     def metrics(self, states: Array) -> dict[str, Array]:
         episodes = states[:, 0].tolist()
@@ -144,87 +143,3 @@ class PlainGame(OwnGame):
                 for name in self.constants.METRICS
             }
         return self._checked_metrics(np.array([episode.steps for episode in episodes]), own)
-
-
-def _resetter(own: Callable[..., Any], program: Program) -> Kernel:
-    def reset(rules: Any, state: Array, seed: np.uint64) -> None:
-        state[0] = episode = Episode(program, seed)
-        playing.dice = episode.dice
-        own(rules, episode.state, episode.dice)
-
-    return reset
-
-
-def _observer(own: Callable[..., Any], size: int, players: int) -> Kernel:
-    seats = [(0, ())] if players == 1 else [(seat, (seat,)) for seat in range(players)]
-
-    def observe(rules: Any, state: Array, scratch: None, obs: Array) -> None:
-        episode = state[0]
-        playing.dice = episode.noise
-        for seat, player in seats:
-            values = own(rules, episode.state, *player)
-            if len(values) != size:
-                raise TypeError("observe must always return as many numbers")
-            obs[seat] = values
-            if not math.isfinite(math.fsum(values)):
-                raise ValueError("one of its numbers is NaN or infinite")
-
-    return observe
-
-
-def _turn_taker(own: Callable[..., Any], players: int) -> Kernel:
-    seats = range(players)
-
-    def turn(rules: Any, state: Array) -> int:
-        mover = own(rules, state[0].state)
-        if mover not in seats:
-            raise ValueError(
-                f"turn must return a player's number, from 0 to {players - 1}, not {mover!r:.60}"
-            )
-        return int(mover)
-
-    return turn
-
-
-def _masker(own: Callable[..., Any], turn: Kernel | None, moves: int) -> Kernel:
-    seated = len(parameters(own)) == 4
-
-    def legal(rules: Any, state: Array, scratch: None, mask: Array) -> None:
-        position = state[0].state
-        for seat in [turn(rules, state)] if turn else range(len(mask)):
-            player = (seat,) * seated
-            mask[seat] = [bool(own(rules, position, move, *player)) for move in range(moves)]
-
-    return legal
-
-
-def _stepper(own: Callable[..., Any], turn: Kernel | None, space: Actions, players: int) -> Kernel:
-    number = int if space.kind == "choice" else float
-
-    def action_of(actions: Array, seat: int) -> Any:
-        return number(actions[seat, 0]) if space.width == 1 else actions[seat].copy()
-
-    def step(
-        rules: Any, state: Array, scratch: None, actions: Array, rewards: Array, alive: Array
-    ) -> bool:
-        episode = state[0]
-        if players == 1 or turn:
-            action = action_of(actions, turn(rules, state) if turn else 0)
-        else:
-            action = tuple(action_of(actions, seat) for seat in range(players))
-        playing.dice = dice = episode.dice
-        result = own(rules, episode.state, action, dice)
-        try:
-            reward, over = result
-            if players == 1:
-                rewards[0] = total = float(reward)
-            else:
-                rewards[:], total = np.reshape(reward, players), math.fsum(reward)
-        except (TypeError, ValueError):
-            raise rehearsal.wrong_result(result, players) from None
-        if not math.isfinite(total):
-            raise ValueError("its reward is NaN or infinite")
-        episode.steps += 1
-        return bool(over)
-
-    return step

@@ -33,20 +33,12 @@ def codes_in(code: CodeType) -> Iterator[CodeType]:
             yield from codes_in(constant)
 
 
-class LimitLoops(ast.NodeTransformer):
+class _LimitLoops(ast.NodeTransformer):
     def __init__(self, limit: int) -> None:
-        self._limit, self._depth = limit, 0
-
-    def visit_FunctionDef(self, function: ast.FunctionDef) -> ast.AST:
-        self._depth += 1
-        self.generic_visit(function)
-        self._depth -= 1
-        return function
+        self._limit = limit
 
     def visit_While(self, loop: ast.While) -> list[ast.stmt]:
         self.generic_visit(loop)
-        if not self._depth:
-            return [loop]
         turns, message = f"_turns_{loop.lineno}", f"the loop at line {loop.lineno} does not end"
         check = f"if {turns} > {self._limit}: raise RuntimeError({message!r})"
         start, *guard = added = ast.parse(f"{turns} = 0\n{turns} += 1\n{check}").body
@@ -174,7 +166,7 @@ def _identity(code: CodeType) -> tuple[Any, ...]:
 def _rewritten_file(
     source: str, path: str, arrays: Arrays, most_turns: int
 ) -> dict[Any, list[CodeType]]:
-    tree = _FillArrays(arrays).visit(LimitLoops(most_turns).visit(ast.parse(source, path)))
+    tree = _FillArrays(arrays).visit(_LimitLoops(most_turns).visit(ast.parse(source, path)))
     found: dict[Any, list[CodeType]] = {}
     for code in codes_in(compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True)):
         found.setdefault(_identity(code), []).append(code)

@@ -1,6 +1,5 @@
 """Running a user's file, and saying where in it a mistake is."""
 
-import ast
 import importlib
 import linecache
 import sys
@@ -15,7 +14,6 @@ from botcade.core.errors import InputError
 from botcade.games.own.chance import seeded_globally
 from botcade.games.own.functions import is_users
 from botcade.games.own.refusals import is_refusal, refusal
-from botcade.games.own.rewriting import MOST_TURNS_IN_PYTHON, LimitLoops
 
 _imported: set[str] = set()  # the user's own modules that game files have brought in
 _INDEX = "; write int(...) around the index, or give the field the type int in STATE"
@@ -47,10 +45,9 @@ def run_file(source: str, path: str) -> ModuleType:
     importlib.invalidate_caches()
     before = set(sys.modules)
     with blamed_on(path):
-        tree = LimitLoops(MOST_TURNS_IN_PYTHON).visit(ast.parse(source, path))
         try:
             with seeded_globally(0):  # A table drawn at random must be the same in every process.
-                exec(compile(tree, path, "exec", dont_inherit=True), vars(module))
+                exec(compile(source, path, "exec", dont_inherit=True), vars(module))
         finally:
             _imported.update(it for it in set(sys.modules) - before if is_users(sys.modules[it]))
             # Behind the libraries again, so that a user's random.py does not replace theirs.
