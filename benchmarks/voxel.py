@@ -44,9 +44,7 @@ def fleeing():
         )
         greedy, flee = (result.metrics["seconds_to_contact"] for result in results)
         note = f"{flee:.3g} s against {greedy:.3g} s"
-        # In a pen or a corridor the faster player soon catches any mob: shown, with no target.
-        target = 2 if size >= 64 else None
-        figure(f"{world}, {size} wide: flee", flee / greedy, "x greedy", at_least=target, note=note)
+        figure(f"{world}, {size} wide: flee", flee / greedy, "x greedy", at_least=2, note=note)
 
 
 def crowd():

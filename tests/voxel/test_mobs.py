@@ -47,8 +47,11 @@ def test_a_crowd_all_arrives():
     assert mobs_of(batch.episodes.states[0])["distance"].max() <= 1.5
 
 
-def test_flee_lasts_twice_as_long_as_greedy():
-    greedy, flee = scores(["greedy", "flee"], rules="flee", episodes=6)
+@pytest.mark.parametrize(
+    "options", [{"episodes": 6}, {"world": "maze", "size": 31, "episodes": 40}]
+)
+def test_flee_lasts_twice_as_long_as_greedy(options):
+    greedy, flee = scores(["greedy", "flee"], rules="flee", **options)
     assert flee["seconds_to_contact"] > 2 * greedy["seconds_to_contact"]
 
 

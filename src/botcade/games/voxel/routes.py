@@ -6,6 +6,7 @@ import numpy as np
 
 from botcade import nav
 from botcade.core.types import Array
+from botcade.games.voxel import evasion
 from botcade.games.voxel.edits import EditTracker
 from botcade.games.voxel.game import Voxel
 from botcade.games.voxel.rules.state import AIR, FLEEING, FOLLOWING, Rules, mobs_of, worlds
@@ -26,10 +27,17 @@ def _unedited_terrain(game: Voxel) -> nav.Terrain:
     return mob_terrain(game.rules, landmarks=4)
 
 
+@lru_cache(maxsize=2)
+def _pen(game: Voxel) -> evasion.Pen | None:
+    small = game.rules.blocks[:, 0].size <= evasion.MOST_CELLS
+    return evasion.survey(game, _unedited_terrain(game)) if small else None
+
+
 class Router:
     """Finds routes for any of a game's states. They depend on that state alone."""
 
     def __init__(self, game: Voxel) -> None:
+        self._game = game
         self._edits = EditTracker(game.rules) if game.rules.edit_slots else None
         # Which of two equal paths A* takes depends on a terrain's past edits; a field's does not.
         self._terrain = mob_terrain(game.rules, 0) if self._edits else _unedited_terrain(game)
@@ -51,6 +59,15 @@ class Router:
         x, y, z = map(int, world["feet"].tolist())
         player = x, min(y, self._terrain.shape[1]), z
         if mode == FLEEING:
+            pen = _pen(self._game) if len(mobs) <= FEW and not world["edits"] else None
+            striding = world["stride"] > 0
+            cell = pen and self._terrain.ground(world["bound"] if striding else player)
+            if pen and cell:
+                routes = np.repeat(mobs[:, None], steps + 1, axis=1)
+                beyond = float(world["progress"] - world["stride"]) if striding else 0.0
+                for route in routes:
+                    evasion.plan_escape(pen, *cell, beyond, route)
+                return routes
             self._from.retarget(player)
             return self._from.routes(mobs, steps)
         if len(mobs) <= FEW and not self._edits:
