@@ -66,3 +66,45 @@ def test_kernels_run_if_numba_no_longer_has_what_the_cache_uses(package, tmp_pat
 
 def test_kernels_run_with_nowhere_to_keep_them(package):
     assert call(package, package / "inner.py" / "cache") == (7, 1)
+
+
+VARIED = """
+import numpy as np
+from botcade.core.errors import InputError
+from botcade.core.jit import allocating
+
+@allocating
+def collect(count):
+    squares = {number: number * number for number in range(count)}
+    print("made", len(squares))
+    if count > 5:
+        raise InputError("too many")
+    return [squares[2], len({1, count})], np.arange(count) * -1.5, np.random.random() < 2
+
+@allocating
+def look_up(word):
+    return hash(word) == hash("two")
+"""
+USE_VARIED = """
+import sys
+from botcade.varied import collect, look_up
+print(collect(3))
+try:
+    collect(6)
+except ValueError as error:
+    print(repr(error))
+compiler_loaded = "numba.np.linalg" in sys.modules
+print(look_up("two"))
+print(compiler_loaded, len(collect.stats.cache_misses) + len(look_up.stats.cache_misses))
+"""
+
+
+def test_kernels_that_raise_print_and_hash_run_from_the_cache_alone(package, tmp_path):
+    (package / "varied.py").write_text(VARIED)
+    environment = os.environ | {"BOTCADE_CACHE": str(tmp_path / "cache")}
+    first, second = (
+        run_python("-B", "-c", USE_VARIED, cwd=package.parent, env=environment).stdout.splitlines()
+        for _ in range(2)
+    )
+    assert first[:-1] == second[:-1] and "InputError('too many')" in second
+    assert (first[-1], second[-1]) == ("True 2", "False 0")

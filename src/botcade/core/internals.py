@@ -16,6 +16,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, compiler, event, serialize
+from numba.core.runtime import rtsys
 from numba.cpython.unsafe.numbers import leading_zeros as leading_zeros
 from numba.cpython.unsafe.numbers import trailing_zeros as trailing_zeros
 from numba.extending import (
@@ -70,8 +71,12 @@ class _KernelCache:
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with contextlib.suppress(Exception):
-            context.refresh()
             if payload := cache.load(self._file(signature, context), self._stamp):
+                # Refreshing imports the whole compiler, which is most of a warm start. Of all that,
+                # compiled code needs only the allocator and, if it hashes strings, their secret.
+                rtsys.initialize(context)
+                if b"_numba_hashsecret" in payload:
+                    context.refresh()
                 compiled = compiler.CompileResult._rebuild(context, *pickle.loads(payload))
                 # A class of the user's may have the name that another had.
                 return compiled if compiled.signature.args == tuple(signature) else None
