@@ -149,6 +149,20 @@ def terrains():
         compare(kind, mean_seconds(terrain.path, queries), theirs)
 
 
+def builds():
+    """The rough world with slabs, fences, carpets and lava on it, as cubes and as shapes."""
+    solid, random = landscape("rough"), np.random.default_rng(4)
+    names = "air", "stone", "oak_slab", "oak_stairs", "white_carpet", "oak_fence", "lava"
+    blocks, tops = solid.astype(np.uint16), nav.Terrain(solid, landmarks=0).standing_cells()
+    tops = random.permutation(tops)[: len(tops) // 5]
+    blocks[tuple(tops.T)] = random.integers(2, len(names), len(tops))
+    world = nav.World(blocks, names)
+    for name, build in (("cubes", lambda: nav.Terrain(world.solid)), ("shapes", world.terrain)):
+        figure(f"{name}: set-up", best_seconds(build, 2), "s")
+        queries = trips(terrain := build(), PEER_QUERIES, np.random.default_rng(1))
+        figure(f"{name}: a query", 1e3 * mean_seconds(terrain.path, queries), "ms")
+
+
 def edits():
     """Placing or breaking a block on the surface before each of 1,000 queries."""
     for kind in ("hills", "rough"):
@@ -184,4 +198,4 @@ def crowds():
 
 
 if __name__ == "__main__":
-    main(lengths, grids, terrains, edits, crowds)
+    main(lengths, grids, terrains, builds, edits, crowds)

@@ -108,3 +108,10 @@ def test_kernels_that_raise_print_and_hash_run_from_the_cache_alone(package, tmp
     )
     assert first[:-1] == second[:-1] and "InputError('too many')" in second
     assert (first[-1], second[-1]) == ("True 2", "False 0")
+
+
+def test_frozen_programs_with_different_sources_keep_their_own_kernels(package, tmp_path):
+    (package / "__init__.py").write_text("import sys\nsys.frozen = True\n")
+    for step, misses in ((1, 1), (2, 1), (1, 0)):
+        (package / "numbers.py").write_text(f"STEP = {step}\n")
+        assert call(package, tmp_path / "cache") == (5 + 2 * step, misses)
