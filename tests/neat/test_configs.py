@@ -104,14 +104,6 @@ def test_a_config_that_cannot_work_says_why(load, text, cause):
         load(text)
 
 
-def test_what_is_not_supported_says_so_by_name():
-    class MyGenome(neat.DefaultGenome):
-        pass
-
-    with pytest.raises(InputError, match="MyGenome"):
-        neat.Config(MyGenome, *CLASSES[1:], ROOT / "examples/xor.cfg")
-    for name in ("iznn", "ctrnn"):
-        with pytest.raises(ImportError, match=f"does not support neat.{name}"):
-            getattr(neat, name)
+def test_a_first_generation_past_the_limit_is_refused():
     with pytest.raises(InputError, match="limit"):
         neat.Population(neat.Config(num_inputs=100_000, num_outputs=100_000))

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from botcade import neat
 from botcade.neat.engine.breeding import ELITE
+from botcade.neat.engine.distances import distance
 from botcade.neat.engine.evolution import Evolution
 from botcade.neat.engine.genes import genes_of, pool_fault
-from botcade.neat.engine.speciation import distance
 from botcade.neat.graphs import creates_cycle
 from botcade.neat.sections import CONNECTIVITY, GenomeSection, Parameters
 
@@ -58,14 +58,17 @@ def test_every_generation_is_whole(keys, scale):
             stats.size for stats in evolution.species
         ]
     assert pool_fault(evolution.pool, 3, 2) is None
-    leaders = [genes_of(evolution.pool, stats.leader) for stats in evolution.species]
+    pool, leaders = evolution.pool, [stats.leader for stats in evolution.species]
     costs = given.compatibility_disjoint_coefficient, given.compatibility_weight_coefficient
     for place, species in enumerate(evolution.species_of):
         genes = genes_of(evolution.pool, place)
         links = [link["key"] for link in neat.brain.link_values(genes[1])]
         assert not (given.feed_forward and any(creates_cycle(links, link) for link in links))
         if not given.target_species:
-            assert distance(genes, leaders[species], costs) <= given.compatibility_threshold
+            assert (
+                distance(pool, place, pool, leaders[species], costs)
+                <= given.compatibility_threshold
+            )
 
 
 @pytest.mark.parametrize("kind", CONNECTIVITY)

@@ -4,8 +4,11 @@ They use only `math`, so that the same source serves kernels, Python and exporte
 """
 
 import math
+from typing import Any
 
+from botcade.core.errors import InputError
 from botcade.core.jit import helper, inline
+from botcade.neat.functions import FunctionSet, takes_one_argument
 
 
 @inline
@@ -158,3 +161,17 @@ def apply_activation(code: int, z: float) -> float:
     if code == TANH:
         return tanh_activation(z)
     return _rarer_activation(code, z)
+
+
+class InvalidActivationFunction(InputError, TypeError):
+    """A name that no activation has, or something that cannot be one."""
+
+
+def validate_activation(function: Any) -> None:
+    if not takes_one_argument(function):
+        raise InvalidActivationFunction(f"{function!r} is not a function of one number")
+
+
+class ActivationFunctionSet(FunctionSet):
+    kind, built_in, error = "activation", ACTIVATIONS, InvalidActivationFunction
+    validate = staticmethod(validate_activation)

@@ -5,8 +5,11 @@ They are plain loops, so that the same source serves kernels, Python and exporte
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
+from botcade.core.errors import InputError
 from botcade.core.jit import helper, inline
+from botcade.neat.functions import FunctionSet, takes_one_argument
 
 
 @inline
@@ -104,3 +107,17 @@ def apply_aggregation(code: int, terms: Sequence[float]) -> float:
     if code == 6:
         return mean_aggregation(terms)
     return sum_aggregation(terms)
+
+
+class InvalidAggregationFunction(InputError, TypeError):
+    """A name that no aggregation has, or something that cannot be one."""
+
+
+def validate_aggregation(function: Any) -> None:
+    if not takes_one_argument(function):
+        raise InvalidAggregationFunction(f"{function!r} is not a function of one list")
+
+
+class AggregationFunctionSet(FunctionSet):
+    kind, built_in, error = "aggregation", AGGREGATIONS, InvalidAggregationFunction
+    validate = staticmethod(validate_aggregation)

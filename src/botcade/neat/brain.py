@@ -1,8 +1,10 @@
 """One genome as JSON values, and NEAT networks as bots."""
 
+import struct
+from itertools import starmap
+from operator import attrgetter
 from typing import Annotated, Any, Self
 
-import numpy as np
 from pydantic import Field
 
 from botcade.core.bot import Bot, BotFile, Diagram, Interface
@@ -15,13 +17,11 @@ from botcade.core.types import Array, Kernel
 from botcade.neat.activations import TANH
 from botcade.neat.engine.evolution import Functions, built_in_functions
 from botcade.neat.engine.genes import (
-    LINK,
     MAX_NODE_KEY,
-    NODE,
     Pool,
     link_key,
     pool_fault,
-    pool_of,
+    pool_of_bytes,
     source_of,
     target_of,
 )
@@ -46,25 +46,28 @@ class LinkValues(Model):
     enabled: bool
 
 
-def pack_genes(nodes: Any, links: Any, functions: Functions) -> tuple[Array, Array]:
-    """Gene arrays from objects that have the attributes of NodeValues and LinkValues."""
+_NODE_BYTES, _LINK_BYTES = struct.Struct("=iHHddd").pack, struct.Struct("=qdq").pack
+
+
+def pack_genes(nodes: Any, links: Any, functions: Functions) -> tuple[bytes, bytes]:
+    """NODE and LINK records, from objects with the attributes of NodeValues and LinkValues."""
     activation, aggregation = functions[0].code, functions[1].code
-    node_rows = [
-        (
+    node_records = [
+        _NODE_BYTES(
             node.key,
             activation(node.activation),
             aggregation(node.aggregation),
             node.bias,
             node.response,
-            node.time_constant,
+            getattr(node, "time_constant", 1.0),
         )
-        for node in nodes
+        for node in sorted(nodes, key=attrgetter("key"))
     ]
     link_rows = [
         (link_key(int(link.key[0]), int(link.key[1])), link.weight, bool(link.enabled))
         for link in links
     ]
-    return np.array(sorted(node_rows), NODE), np.array(sorted(link_rows), LINK)
+    return b"".join(node_records), b"".join(starmap(_LINK_BYTES, sorted(link_rows)))
 
 
 def node_values(nodes: Array, functions: Functions) -> list[dict[str, Any]]:
@@ -105,7 +108,7 @@ class Brain(Model):
 
     def pool(self, functions: Functions, source: str) -> Pool:
         """The genome as a checked pool of one."""
-        pool = pool_of([pack_genes(self.nodes, self.connections, functions)])
+        pool = pool_of_bytes([pack_genes(self.nodes, self.connections, functions)])
         if fault := pool_fault(pool, self.inputs, self.outputs):
             raise InputError(f"{source}: {fault}")
         return pool

@@ -1,20 +1,44 @@
 """neat-python's Config: read from its files, or built in code."""
 
-import copy
+import io
 import os
-from operator import itemgetter
 from typing import Any
 
-from botcade.core.documents import validate
-from botcade.core.errors import InputError
-from botcade.core.files import PathLike, check_target
-from botcade.neat.config_file import read_config, write_config
+from botcade.core.errors import unknown
+from botcade.core.files import PathLike, check_target, write_text
+from botcade.neat.config_file import ConfigFile
+from botcade.neat.config_items import (
+    Component,
+    ConfigError,
+    ConfigParameter,
+    DefaultClassConfig,
+    Section,
+    UnknownConfigItemError,
+    checked,
+    params_of,
+    parse,
+    write_pretty_params,
+)
 from botcade.neat.genome import DefaultGenome
-from botcade.neat.genome_config import DefaultGenomeConfig, Section
+from botcade.neat.genome_config import DefaultGenomeConfig
 from botcade.neat.reproduction import DefaultReproduction
-from botcade.neat.sections import SECTIONS, Parameters
+from botcade.neat.sections import ASSUMED, SECTIONS, GenomeSection, NeatSection, Parameters
 from botcade.neat.species import DefaultSpeciesSet
 from botcade.neat.stagnation import DefaultStagnation
+
+__all__ = [
+    "Config", "ConfigParameter", "DefaultClassConfig", "UnknownConfigItemError",
+    "write_pretty_params",
+]  # fmt: skip
+
+# A section's usual name -> how the attributes for its class and its keys begin.
+PARTS = {
+    "DefaultGenome": "genome",
+    "DefaultSpeciesSet": "species_set",
+    "DefaultStagnation": "stagnation",
+    "DefaultReproduction": "reproduction",
+}
+_OUR_PARSERS = [vars(kind)["parse_config"].__func__ for kind in (DefaultGenome, Component)]
 
 
 class Config(Section):
@@ -28,6 +52,7 @@ class Config(Section):
     """
 
     pop_size: int
+    genome_config: DefaultGenomeConfig
 
     def __init__(
         self,
@@ -41,56 +66,62 @@ class Config(Section):
     ) -> None:
         if isinstance(genome_type, str | os.PathLike):
             genome_type, filename = None, genome_type
-        self.genome_type = _only(DefaultGenome, genome_type)
-        self.reproduction_type = _only(DefaultReproduction, reproduction_type)
-        self.species_set_type = _only(DefaultSpeciesSet, species_set_type)
-        self.stagnation_type = _only(DefaultStagnation, stagnation_type)
+        self.genome_type = genome_type or DefaultGenome
+        self.reproduction_type = reproduction_type or DefaultReproduction
+        self.species_set_type = species_set_type or DefaultSpeciesSet
+        self.stagnation_type = stagnation_type or DefaultStagnation
         self.config_information = config_information
-        self.genome_config = DefaultGenomeConfig()
-        self.species_set_config = Section()
-        self.stagnation_config = Section()
-        self.reproduction_config = Section()
-        values = {} if filename is None else read_config(filename)
-        given = validate(Parameters, values | keys, filename or "Config()")
-        for section, model in zip(self._sections(), SECTIONS.values(), strict=True):
-            vars(section).update(given.model_dump(include=set(model.model_fields)))
-        self._checked: tuple[list[Any], Parameters] = ([], given)
+        kinds = {name: getattr(self, f"{part}_type") for name, part in PARTS.items()}
+        for kind in kinds.values():
+            if not hasattr(kind, "parse_config"):
+                raise ConfigError(f"{kind!r} needs a class method parse_config(param_dict)")
+        file = ConfigFile(filename, {name: kind.__name__ for name, kind in kinds.items()})
+        source = filename or "Config()"
+        others = {key: keys[key] for key in keys if key not in Parameters.model_fields}
+        if others and _parses_as_we_do(self.genome_type):
+            stray = unknown("key", next(iter(others)), Parameters.model_fields)
+            raise UnknownConfigItemError(f"{source}: {stray}")
 
-    def _sections(self) -> tuple[Section, ...]:
-        return (
-            self,
-            self.genome_config,
-            self.species_set_config,
-            self.stagnation_config,
-            self.reproduction_config,
-        )
+        def keywords(name: str) -> dict[str, Any]:
+            return {key: keys[key] for key in keys if key in SECTIONS[name].model_fields}
+
+        super().__init__(parse(NeatSection, file.values("NEAT") | keywords("NEAT"), source))
+        for name, kind in kinds.items():
+            section: Any
+            if _parses_as_we_do(kind):
+                given = parse(SECTIONS[name], file.values(name) | keywords(name), source)
+                section = (
+                    Section(given) if name != "DefaultGenome" else DefaultGenomeConfig(dict(given))
+                )
+            elif name == "DefaultGenome":
+                texts = file.texts(name) or _our_genome_defaults()
+                section = kind.parse_config(texts | keywords(name) | others)
+            else:
+                section = kind.parse_config(file.texts(name) | keywords(name))
+            setattr(self, f"{PARTS[name]}_config", section)
 
     def parameters(self) -> Parameters:
-        """The keys as they now stand, checked. It is the same object until one changes."""
-        values = [
-            read(vars(section)) for read, section in zip(_READERS, self._sections(), strict=True)
-        ]
-        if values != self._checked[0]:
-            keys = {
-                key: vars(section)[key]
-                for section, model in zip(self._sections(), SECTIONS.values(), strict=True)
-                for key in model.model_fields
-            }
-            self._checked = copy.deepcopy(values), validate(Parameters, keys, "the config")
-        return self._checked[1]
+        """All the usual keys as they now stand, checked."""
+        keys = dict(checked(self, NeatSection))
+        for name, part in PARTS.items():
+            keys |= dict(checked(getattr(self, f"{part}_config"), SECTIONS[name]))
+        return parse(Parameters, keys, "the config")
 
     def save(self, filename: PathLike) -> None:
         check_target(filename)
-        write_config(filename, self.parameters().model_dump())
+        text, given = io.StringIO(), checked(self, NeatSection)
+        text.write("[NEAT]\n")
+        write_pretty_params(text, given, params_of(given))
+        for part in PARTS.values():
+            kind = getattr(self, f"{part}_type")
+            text.write(f"\n[{kind.__name__}]\n")
+            kind.write_config(text, getattr(self, f"{part}_config"))
+        write_text(filename, text.getvalue())
 
 
-_READERS = [itemgetter(*model.model_fields) for model in SECTIONS.values()]
+def _parses_as_we_do(kind: Any) -> bool:
+    return getattr(kind.parse_config, "__func__", None) in _OUR_PARSERS
 
 
-def _only(default: type, given: Any) -> type:
-    if given not in (None, default):
-        raise InputError(
-            f"botcade does not support {getattr(given, '__name__', given)} as a custom class in "
-            f"place of {default.__name__}: its engine works on arrays, not on these objects"
-        )
-    return default
+def _our_genome_defaults() -> dict[str, Any]:
+    return {key: GenomeSection.model_fields[key].default for key in ASSUMED["DefaultGenome"]}

@@ -1,17 +1,26 @@
 """The activations or aggregations that a config knows by name: ours, and the user's own."""
 
+import inspect
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from botcade.core.errors import InputError, unknown
 from botcade.core.types import Array
-from botcade.neat.activations import ACTIVATIONS
-from botcade.neat.aggregations import AGGREGATIONS
 
 Function = Callable[[Any], float]
 
 # Every function that this program has added. A checkpoint holds only their names.
 ADDED: dict[tuple[str, str], Function] = {}
+
+
+def takes_one_argument(function: Any) -> bool:
+    try:
+        inspect.signature(function).bind(0.0)
+    except TypeError:
+        return False
+    except ValueError:  # some of Python's own functions do not say
+        pass
+    return True
 
 
 class FunctionSet:
@@ -21,31 +30,43 @@ class FunctionSet:
     after the config that names them has been read.
     """
 
-    def __init__(self, kind: str) -> None:
-        self.kind = kind
+    kind: ClassVar[str]
+    built_in: ClassVar[Mapping[str, Function]]
+    error: ClassVar[type[InputError]]
+    validate: Callable[[Any], None]
+
+    def __init__(self) -> None:
         self.functions: dict[str, Function] = dict(self.built_in)
         self.names = list(self.built_in)
-        self.all_compiled = True  # False once a name may stand for a function of the user's
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """neat-python's pickles have only `functions`, and our first ones name the `kind`."""
+        if "kind" in state:
+            kinds = {subclass.kind: subclass for subclass in FunctionSet.__subclasses__()}
+            self.__class__ = kinds[state["kind"]]
+        self.functions = dict(self.built_in) | state["functions"]
+        self.names = state.get("names") or list(self.built_in)
 
     @property
-    def built_in(self) -> Mapping[str, Function]:
-        return ACTIVATIONS if self.kind == "activation" else AGGREGATIONS
+    def all_compiled(self) -> bool:
+        """False once a name may stand for a function of the user's."""
+        return len(self.names) == len(self.built_in) and self.functions == self.built_in
 
     @property
     def own_names(self) -> list[str]:
         return self.names[len(self.built_in) :]
 
     def add(self, name: str, function: Function) -> None:
-        if not callable(function):
-            raise TypeError(f"the {self.kind} {name!r} must be a function")
+        self.validate(function)
         self.functions[name] = ADDED[self.kind, name] = function
-        self.all_compiled = False
 
     def get(self, name: str) -> Function:
         if name not in self.functions:
             cure = f"; add your own with genome_config.add_{self.kind}"
-            raise InputError(unknown(self.kind, name, self.functions) + cure)
+            raise self.error(unknown(self.kind, name, self.functions) + cure)
         return self.functions[name]
+
+    __getitem__ = get
 
     def is_valid(self, name: str) -> bool:
         return name in self.functions
@@ -62,5 +83,4 @@ class FunctionSet:
     def code(self, name: str) -> int:
         if name not in self.names:
             self.names.append(name)
-            self.all_compiled = False
         return self.names.index(name)

@@ -2,11 +2,16 @@
 
 import math
 from collections.abc import Iterable
-from statistics import fmean as mean
 from statistics import median as median2
 from statistics import median_high as median
+from typing import Any
 
 import numpy as np
+
+
+def mean(values: Iterable[Any]) -> float:
+    numbers = [value.item() if type(value) is np.ndarray else float(value) for value in values]
+    return sum(numbers) / len(numbers)
 
 
 def variance(values: Iterable[float]) -> float:

@@ -1,11 +1,12 @@
 """Reporters: objects that a population tells about each generation."""
 
 import time
-from collections import deque
 from statistics import fmean
 from typing import Any
 
 import numpy as np
+
+from botcade.neat.species import size_of
 
 
 class BaseReporter:
@@ -47,8 +48,15 @@ def _to_all(event: str) -> Any:
 class ReporterSet:
     """Passes each event on to all its reporters."""
 
-    def __init__(self) -> None:
+    population: Any = None  # whose reporters these are
+
+    def __init__(self, population: Any = None) -> None:
         self.reporters: list[BaseReporter] = []
+        self.population = population
+
+    def has_own(self) -> bool:
+        """Whether any is of a program's own class."""
+        return any(not type(one).__module__.startswith("botcade.") for one in self.reporters)
 
     def add(self, reporter: BaseReporter) -> None:
         self.reporters.append(reporter)
@@ -66,6 +74,10 @@ class ReporterSet:
     info = _to_all("info")
 
 
+def _number(fitness: Any) -> float:
+    return fitness.item() if type(fitness) is np.ndarray else float(fitness)
+
+
 class StdOutReporter(BaseReporter):
     """Prints each generation's fitness and species."""
 
@@ -73,7 +85,7 @@ class StdOutReporter(BaseReporter):
         self.show_species_detail = show_species_detail
         self.generation = 0
         self.generation_start_time = time.time()
-        self.generation_times: deque[float] = deque(maxlen=10)
+        self.generation_times: list[float] = []
         self.num_extinctions = 0
 
     def start_generation(self, generation: int) -> None:
@@ -81,19 +93,27 @@ class StdOutReporter(BaseReporter):
         print(f"\n ****** Running generation {generation} ****** \n")
 
     def post_evaluate(self, config: Any, population: Any, species: Any, best_genome: Any) -> None:
-        fitness, key = species.owner.fitness, best_genome.key
-        mean = fitness.sum() / len(fitness)
-        spread = fitness - mean
-        with np.errstate(over="ignore"):
+        values = [genome.fitness for genome in population.values()]
+        try:
+            fitness = np.fromiter(values, np.float64, len(values))
+        except (TypeError, ValueError):
+            fitness = np.array([_number(value) for value in values])
+        with np.errstate(all="ignore"):
+            mean = fitness.sum() / len(fitness)
+            spread = fitness - mean
             stdev = (spread @ spread / len(fitness)) ** 0.5
+        try:
+            home = species.get_species_id(best_genome.key)
+        except KeyError:  # the program has ended its species, or filed it under another key
+            home = "--"
         print(
             f"Population's average fitness: {mean:.5f} stdev: {stdev:.5f}\n"
-            f"Best fitness: {fitness.max():.5f} - size: {best_genome.size()} - "
-            f"species {species.get_species_id(key)} - id {key}"
+            f"Best fitness: {_number(best_genome.fitness):.5f} - size: {best_genome.size()} - "
+            f"species {home} - id {best_genome.key}"
         )
 
     def end_generation(self, config: Any, population: Any, species_set: Any) -> None:
-        species = species_set.owner.evolution.species
+        species = [species_set.species[key] for key in sorted(species_set.species)]
         lines = [f"Population of {len(population)} members in {len(species)} species"]
         if self.show_species_detail:
             lines.append("    ID   age  size    fitness  adj fit  stag")
@@ -101,11 +121,11 @@ class StdOutReporter(BaseReporter):
                 fitness = "--" if stats.fitness is None else f"{stats.fitness:.3f}"
                 share = "--" if stats.adjusted_fitness is None else f"{stats.adjusted_fitness:.3f}"
                 lines.append(
-                    f"{stats.key:6} {self.generation - stats.created:5} {stats.size:5} "
+                    f"{stats.key:6} {self.generation - stats.created:5} {size_of(stats):5} "
                     f"{fitness:>10} {share:>8} {self.generation - stats.last_improved:5}"
                 )
-        times = self.generation_times
-        times.append(time.time() - self.generation_start_time)
+        elapsed = time.time() - self.generation_start_time
+        times = self.generation_times = [*self.generation_times, elapsed][-10:]
         lines.append(f"Total extinctions: {self.num_extinctions}")
         lines.append(f"Generation time: {times[-1]:.4f} sec ({fmean(times):.4f} average)")
         print("\n".join(lines))
@@ -116,11 +136,11 @@ class StdOutReporter(BaseReporter):
 
     def found_solution(self, config: Any, generation: int, best: Any) -> None:
         if best is not None:
-            print(f"\nThe best genome after generation {self.generation} has size {best.size()}")
+            print(f"\nBest individual in generation {self.generation} - complexity: {best.size()}")
 
     def species_stagnant(self, sid: int, species: Any) -> None:
         if self.show_species_detail:
-            print(f"\nSpecies {sid} with {species.size} members has stagnated: removing it")
+            print(f"\nSpecies {sid} with {size_of(species)} members has stagnated: removing it")
 
     def info(self, msg: str) -> None:
         print(msg)

@@ -21,6 +21,25 @@ OUR_KEYS = (
     "restart_after",
     "prune_after",
 )
+# What neat-python assumes for keys that a section leaves out, where that is not our default.
+ASSUMED: dict[str, dict[str, Any]] = {
+    "DefaultGenome": {
+        "initial_connection": "unconnected",
+        "enabled_rate_to_true_add": 0,
+        "blend_prob": 0,
+        "mutate_power_halvings": 0,
+    },
+    "DefaultSpeciesSet": {"target_species": 0},
+    "DefaultStagnation": {
+        "species_fitness_func": "mean",
+        "max_stagnation": 15,
+        "least_progress": 0,
+        "restart_after": 0,
+        "prune_after": 0,
+        "species_elitism": 0,
+    },
+    "DefaultReproduction": {"elitism": 0, "survival_threshold": 0.2, "min_species_size": 1},
+}
 CONNECTIVITY = (
     "unconnected", "full", "full_direct", "full_nodirect", "partial", "partial_direct",
     "partial_nodirect", "fs_neat", "fs_neat_hidden", "fs_neat_nohidden",

@@ -1,5 +1,6 @@
 """The reporter that keeps each generation's fitness and species."""
 
+import copy
 import csv
 import io
 from collections.abc import Callable, Iterable
@@ -10,49 +11,92 @@ import numpy as np
 from botcade.core.files import PathLike, write_text
 from botcade.core.types import Array
 from botcade.neat.genome import DefaultGenome
+from botcade.neat.math_util import mean, median2, stdev
+from botcade.neat.overrides import SetsStateByName
 from botcade.neat.reporting import BaseReporter
+from botcade.neat.species import census_of
+
+Table = dict[int, dict[int, Any]]  # species -> genome key -> fitness
+
+
+class _Entry(NamedTuple):
+    """One generation, in a form that is quicker to keep than a Table."""
+
+    species: list[int]
+    species_of: Array
+    keys: list[Any]
+    fitness: list[Any]
+
+    def table(self) -> Table:
+        table: Table = {key: {} for key in self.species}
+        for index, key, fitness in zip(
+            self.species_of.tolist(), self.keys, self.fitness, strict=True
+        ):
+            table[self.species[index]][key] = fitness
+        return table
 
 
 class _Census(NamedTuple):
-    """One generation: each genome's key, species and fitness."""
+    """The same, as botcade 0.1 pickled it."""
 
     keys: Array
     species: Array
     fitness: Array
 
 
-class StatisticsReporter(BaseReporter):
+class StatisticsReporter(SetsStateByName, BaseReporter):
+    _is_held = False  # whether a program may be holding the list of tables
+
     def __init__(self) -> None:
-        self.most_fit_genomes: list[DefaultGenome] = []
-        self._censuses: list[_Census] = []
-        self._as_dicts: list[dict[int, dict[int, float]]] = []
+        self.most_fit_genomes: list[Any] = []
+        self._tables: list[Table] = []
+        self._entries: list[_Entry] = []  # of the generations after those
 
     def post_evaluate(self, config: Any, population: Any, species: Any, best_genome: Any) -> None:
-        self.most_fit_genomes.append(best_genome.twin())
-        evolution = species.owner.evolution
-        keys = np.array([stats.key for stats in evolution.species])[evolution.species_of]
-        self._censuses.append(_Census(evolution.keys, keys, species.owner.fitness.copy()))
+        is_plain = type(best_genome) is DefaultGenome
+        self.most_fit_genomes.append(best_genome.twin() if is_plain else copy.deepcopy(best_genome))
+        members, listed, species_of = census_of(species)
+        fitness = [genome.fitness for genome in members.genomes]
+        entry = _Entry([one.key for one in listed], species_of, members.names, fitness)
+        if self._is_held:
+            self._tables.append(entry.table())
+        else:
+            self._entries.append(entry)
 
     @property
-    def generation_statistics(self) -> list[dict[int, dict[int, float]]]:
+    def generation_statistics(self) -> list[Table]:
         """For each generation, species -> genome key -> fitness."""
-        for census in self._censuses[len(self._as_dicts) :]:
-            self._as_dicts.append({})
-            for key, species, fitness in zip(*(column.tolist() for column in census), strict=True):
-                self._as_dicts[-1].setdefault(species, {})[key] = fitness
-        return self._as_dicts
+        if not self._is_held:
+            self.generation_statistics = [entry.table() for entry in self._entries]
+        return self._tables
+
+    @generation_statistics.setter
+    def generation_statistics(self, tables: list[Table]) -> None:
+        self._tables, self._entries, self._is_held = tables, [], True
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "_censuses" in state:  # pickled by botcade 0.1
+            self._entries = [
+                _Entry(listed.tolist(), species_of, keys.tolist(), fitness.tolist())
+                for keys, species, fitness in vars(self).pop("_censuses")
+                for listed, species_of in [np.unique(species, return_inverse=True)]
+            ]
 
     def get_fitness_stat(self, f: Callable[[list[float]], Any]) -> list[Any]:
-        return [f(census.fitness.tolist()) for census in self._censuses]
+        return [
+            f([fitness for members in table.values() for fitness in members.values()])
+            for table in self.generation_statistics
+        ]
 
     def get_fitness_mean(self) -> list[float]:
-        return [float(census.fitness.mean()) for census in self._censuses]
+        return self.get_fitness_stat(mean)
 
     def get_fitness_stdev(self) -> list[float]:
-        return [float(census.fitness.std()) for census in self._censuses]
+        return self.get_fitness_stat(stdev)
 
     def get_fitness_median(self) -> list[float]:
-        return [float(np.median(census.fitness)) for census in self._censuses]
+        return self.get_fitness_stat(median2)
 
     def best_genomes(self, n: int) -> list[DefaultGenome]:
         return _fittest(self.most_fit_genomes, n)
@@ -63,22 +107,20 @@ class StatisticsReporter(BaseReporter):
     def best_genome(self) -> DefaultGenome:
         return self.best_genomes(1)[0]
 
-    def _by_species(self, weighted: bool) -> list[list[Any]]:
-        last = max((census.species.max() for census in self._censuses), default=0)
+    def _by_species(self, measure: Callable[[Any], Any], absent: Any) -> list[list[Any]]:
+        tables = self.generation_statistics
+        keys = range(1, max((key for table in tables for key in table), default=0) + 1)
         return [
-            np.bincount(census.species, census.fitness if weighted else None, last + 1)[1:].tolist()
-            for census in self._censuses
+            [measure(table[key].values()) if table.get(key) else absent for key in keys]
+            for table in tables
         ]
 
     def get_species_sizes(self) -> list[list[int]]:
         """For each generation, the size of every species that there ever was, from the first."""
-        return self._by_species(weighted=False)
+        return self._by_species(len, 0)
 
     def get_species_fitness(self, null_value: Any = "") -> list[list[Any]]:
-        return [
-            [total / size if size else null_value for total, size in zip(*pair, strict=True)]
-            for pair in zip(self._by_species(weighted=True), self.get_species_sizes(), strict=True)
-        ]
+        return self._by_species(mean, null_value)
 
     def save(self) -> None:
         self.save_genome_fitness()

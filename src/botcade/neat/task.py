@@ -36,4 +36,4 @@ def elite_changes(before: Array, after: Array) -> Array:
     """`before` is NaN for the genomes that are new."""
     if len(before) != len(after):
         return after[:0]
-    return np.abs(after - before)[~np.isnan(before)]
+    return (changes := np.abs(after - before))[np.isfinite(changes)]

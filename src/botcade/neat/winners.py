@@ -13,6 +13,7 @@ from botcade.neat.config import Config
 from botcade.neat.engine.evolution import built_in_functions
 from botcade.neat.genome import DefaultGenome
 from botcade.neat.nn import FeedForwardNetwork, RecurrentNetwork
+from botcade.neat.packing import as_feed_forward
 
 
 class GenomeFile(Document):
@@ -25,7 +26,7 @@ class GenomeFile(Document):
     @classmethod
     def of(cls, genome: DefaultGenome, config: Config) -> "GenomeFile":
         section = config.genome_config
-        played = genome.as_feed_forward(section) if section.feed_forward else genome
+        played = as_feed_forward(genome, section) if section.feed_forward else genome
         brain = Brain.of(
             played.genes(section),
             section.functions,

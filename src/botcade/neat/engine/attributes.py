@@ -8,11 +8,12 @@ from botcade.core import rng
 from botcade.core.jit import helper, inline
 from botcade.core.types import Array, Record
 from botcade.neat.functions import FunctionSet
-from botcade.neat.sections import FLOAT_ATTRIBUTES, Parameters
+from botcade.neat.sections import FLOAT_ATTRIBUTES, GenomeSection
 
 WEIGHT, BIAS, RESPONSE, TIME_CONSTANT = range(4)
 ACTIVATION, AGGREGATION = range(2)
 AT_RANDOM = -1
+KEEP, PERTURB, REPLACE = range(3)  # what a mutation does to a number
 
 _FLOAT_KEYS = (
     "init_mean", "init_stdev", "min_value", "max_value", "mutate_power", "mutate_rate",
@@ -42,7 +43,7 @@ class Heredity(NamedTuple):
     options: Array  # the codes that those choose from
 
 
-def heredity(given: Parameters, functions: tuple[FunctionSet, FunctionSet]) -> Heredity:
+def heredity(given: GenomeSection, functions: tuple[FunctionSet, FunctionSet]) -> Heredity:
     floats = [
         (
             *(getattr(given, f"{name}_{key}") for key in _FLOAT_KEYS),
@@ -82,25 +83,50 @@ def clamp(value: float, rule: Record) -> float:
     return max(min(value, rule["max_value"]), rule["min_value"])
 
 
+@inline
+def draw_number(
+    mean: float, stdev: float, low: float, high: float, uniform: Any, generator: Array
+) -> float:
+    """A new gene's number. One from the bell curve has yet to be clamped."""
+    if uniform:
+        first, last = max(min(mean - 2 * stdev, high), low), max(min(mean + 2 * stdev, high), low)
+        return first + (last - first) * rng.uniform(generator)
+    return mean + stdev * rng.normal(generator)
+
+
+@inline
+def draw_mutation(
+    mutate_rate: float, replace_rate: float, power: float, generator: Array
+) -> tuple[int, float]:
+    """KEEP, REPLACE, or PERTURB and by how much."""
+    if mutate_rate + replace_rate == 0.0:
+        return KEEP, 0.0
+    chance = rng.uniform(generator)
+    if chance < mutate_rate:
+        return PERTURB, power * rng.normal(generator)
+    return (REPLACE if chance < mutate_rate + replace_rate else KEEP), 0.0
+
+
+@inline
+def flips(rate: float, chance: float) -> bool:
+    """As in neat-python, a switch's mutation tosses a coin, so only half of them flip it."""
+    return chance < 0.5 * min(rate, 1.0)
+
+
 @helper
 def _fresh_float(rule: Record, generator: Array) -> float:
     mean, stdev = rule["init_mean"], rule["init_stdev"]
-    if rule["uniform"]:
-        low, high = clamp(mean - 2 * stdev, rule), clamp(mean + 2 * stdev, rule)
-        return low + (high - low) * rng.uniform(generator)
-    return clamp(mean + stdev * rng.normal(generator), rule)
+    low, high = rule["min_value"], rule["max_value"]
+    return clamp(draw_number(mean, stdev, low, high, rule["uniform"], generator), rule)
 
 
 @inline
 def _mutated_float(value: float, rule: Record, scale: float, generator: Array) -> float:
-    if rule["mutate_rate"] + rule["replace_rate"] == 0.0:
-        return value
-    chance = rng.uniform(generator)
-    if chance < rule["mutate_rate"]:
-        return clamp(value + scale * rule["mutate_power"] * rng.normal(generator), rule)
-    if chance < rule["mutate_rate"] + rule["replace_rate"]:
-        return _fresh_float(rule, generator)
-    return value
+    power = scale * rule["mutate_power"]
+    change, step = draw_mutation(rule["mutate_rate"], rule["replace_rate"], power, generator)
+    if change == PERTURB:
+        return clamp(value + step, rule)
+    return _fresh_float(rule, generator) if change == REPLACE else value
 
 
 @inline
@@ -147,5 +173,4 @@ def mutate_link(link: Record, rules: Heredity, scale: float, generator: Array) -
     link["weight"] = _mutated_float(link["weight"], rules.floats[WEIGHT], scale, generator)
     shape = rules.shape[0]
     rate = shape["rate_if_enabled"] if link["enabled"] else shape["rate_if_disabled"]
-    # As in neat-python, a mutation tosses a coin, so only half of them flip the link.
-    link["enabled"] ^= rng.uniform(generator) < 0.5 * min(rate, 1.0)
+    link["enabled"] ^= flips(rate, rng.uniform(generator))

@@ -5,29 +5,41 @@ from typing import Any
 import numpy as np
 
 from botcade.core import rng
+from botcade.core.errors import InputError
 from botcade.core.jit import inline, kernel
 from botcade.core.types import Array, Record
 from botcade.neat.engine.attributes import BIAS, WEIGHT, Heredity, clamp, mutate_link, mutate_node
-from botcade.neat.engine.genes import Pool, empty_pool, genes_of
+from botcade.neat.engine.binding import with_fixed_types
+from botcade.neat.engine.genes import MAX_NODE_KEY, Pool, empty_pool, genes_of
 from botcade.neat.engine.structure import (
     SPARE_LINKS,
     SPARE_NODES,
     Innovations,
     mutate_structure,
+    new_innovations,
 )
+from botcade.neat.sections import GenomeSection
 
 ELITE = -1  # in place of a second parent: the child is the first, unchanged
 # Where a blended child lies, if its fitter parent is at 0 and the other at 1.
 BLEND_LOW, BLEND_HIGH = -1.0, 0.6
 
 
-@kernel
-def choose_parents(ranked: Array, broods: Array, generator: Array, parents: Array) -> None:
-    """Fill each child's row of `parents` with [fitter parent, other parent or ELITE].
+Brood = tuple[int, int, int, int]  # first place in a ranking, parents, elites, children in all
 
-    `ranked` lists genomes by species, the fittest of each first. `broods` has a row for each
-    species: [its first place in `ranked`, how many may be parents, elites, children in all].
+
+def choose_parents(ranked: Array, broods: list[Brood], generator: Array) -> Array:
+    """For each child, [fitter parent, other parent or ELITE].
+
+    `ranked` lists genomes by species, the fittest of each first, and each species has a brood.
     """
+    parents = np.empty((sum([brood[3] for brood in broods]), 2), np.int64)
+    _choose_parents(ranked, np.array(broods, np.int64), generator, parents)
+    return parents
+
+
+@kernel
+def _choose_parents(ranked: Array, broods: Array, generator: Array, parents: Array) -> None:
     child = 0
     for brood in range(len(broods)):
         first, breeders = broods[brood, 0], broods[brood, 1]
@@ -42,13 +54,29 @@ def choose_parents(ranked: Array, broods: Array, generator: Array, parents: Arra
 
 
 def make_children(
-    pool: Pool, parents: Array, rules: Heredity, innovations: Innovations, generator: Array
-) -> Pool:
+    pool: Pool, parents: Array, rules: Heredity, next_node: int, generator: Array
+) -> tuple[Pool, int]:
+    """The children, whose new nodes have keys from `next_node` up, and the first key left free."""
+    if next_node + len(parents) > MAX_NODE_KEY:
+        raise InputError(f"node keys have run out: they must stay below {MAX_NODE_KEY:,}")
     nodes, links, most_nodes = _room_needed(pool.node_starts, pool.link_starts, parents)
     young = empty_pool(len(parents), nodes, links)
+    innovations = new_innovations(len(parents), next_node)
     work = np.empty((2, most_nodes), np.int64)
     nodes, links = _make_children(pool, parents, rules, innovations, work, generator, young)
-    return Pool(young.nodes[:nodes], young.node_starts, young.links[:links], young.link_starts)
+    young = Pool(young.nodes[:nodes], young.node_starts, young.links[:links], young.link_starts)
+    return young, innovations.next_node.item()
+
+
+def pruning(given: GenomeSection) -> GenomeSection:
+    """The same rates, with each chance of adding a gene turned into one of deleting it."""
+    changes = {
+        "node_add_prob": 0,
+        "conn_add_prob": 0,
+        "node_delete_prob": min(1, given.node_add_prob + given.node_delete_prob),
+        "conn_delete_prob": min(1, given.conn_add_prob + given.conn_delete_prob),
+    }
+    return given.model_copy(update=changes)
 
 
 @kernel
@@ -67,6 +95,12 @@ def _inherited(own: float, mates: float, coin: Any, blend: float, rule: Record) 
     if blend != 0.0:
         return clamp(own + blend * (mates - own), rule)
     return mates if coin else own
+
+
+@inline
+def inherits_enabled(own: Any, mates: Any, coins: Any) -> Any:
+    """The paper's rule, by three coins: disabled in either parent, three times in four it is."""
+    return (own & mates) | ((mates if coins & 1 else own) & (coins & 6 == 0))
 
 
 @inline
@@ -102,13 +136,12 @@ def _cross_links(
             link["weight"] = _inherited(
                 link["weight"], mate["weight"], coins & 1, blend, rules.floats[WEIGHT]
             )
-            # The paper's rule: disabled in either parent, it is disabled three times in four.
-            inherited = mate["enabled"] if coins & 2 else link["enabled"]
-            link["enabled"] = (link["enabled"] & mate["enabled"]) | (inherited & (coins & 12 == 0))
+            link["enabled"] = inherits_enabled(link["enabled"], mate["enabled"], coins >> 1)
         mine += link["key"] <= mate["key"]
         theirs += mate["key"] <= link["key"]
 
 
+@with_fixed_types
 @kernel
 def _make_children(
     pool: Pool,

@@ -1,5 +1,7 @@
 """The first generation."""
 
+from typing import Any
+
 import numpy as np
 
 from botcade.core.errors import InputError
@@ -7,13 +9,15 @@ from botcade.core.jit import kernel
 from botcade.core.types import Array
 from botcade.neat.engine.attributes import Heredity, fresh_link, fresh_node
 from botcade.neat.engine.genes import Pool, empty_pool, link_key
-from botcade.neat.sections import Parameters
+from botcade.neat.sections import GenomeSection
 
 MAX_FIRST_GENES = 100_000_000  # 2.4 GB
 
 
-def found(given: Parameters, rules: Heredity, size: int, seed: int) -> Pool:
+def found(given: GenomeSection, rules: Heredity, size: int, generator: Array) -> Pool:
     """`size` new genomes, wired as `initial_connection` says. They share their hidden nodes."""
+    seed = int(np.random.default_rng(generator).integers(2**63))
+    generator[0] = seed ^ 1
     nodes = given.num_outputs + given.num_hidden
     keys = _first_links(given, size, np.random.default_rng(seed))
     pool = empty_pool(size, size * nodes, keys.size)
@@ -23,17 +27,20 @@ def found(given: Parameters, rules: Heredity, size: int, seed: int) -> Pool:
     return pool
 
 
-def _first_links(given: Parameters, size: int, random: np.random.Generator) -> Array:
+def joined_layers(inputs: Any, hidden: Any, outputs: Any, direct: bool) -> list[tuple[Any, Any]]:
+    """The pairs of layers that are joined in a fully connected genome."""
+    skipping = [(inputs, outputs)] if direct or not len(hidden) else []
+    return [(inputs, hidden), (hidden, outputs), *skipping]
+
+
+def _first_links(given: GenomeSection, size: int, random: np.random.Generator) -> Array:
     """Sorted link keys, [genome, link]."""
     kind, *share = given.initial_connection.split()
     inputs = np.arange(-given.num_inputs, 0)
     nodes = np.arange(given.num_outputs + given.num_hidden)
     outputs, hidden = nodes[: given.num_outputs], nodes[given.num_outputs :]
-    layers = []
-    if kind.startswith(("full", "partial")):
-        layers = [(inputs, hidden), (hidden, outputs)]
-        if kind.endswith("_direct") or not len(hidden):
-            layers.append((inputs, outputs))
+    is_layered = kind.startswith(("full", "partial"))
+    layers = joined_layers(inputs, hidden, outputs, kind.endswith("_direct")) * is_layered
     genes = size * (len(nodes) + sum(len(below) * len(above) for below, above in layers))
     if genes > MAX_FIRST_GENES:
         raise InputError(

@@ -6,6 +6,7 @@ number: two genomes that join the same nodes have the same gene, whenever each f
 """
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,13 +85,16 @@ def empty_pool(genomes: int, nodes: int, links: int) -> Pool:
 
 def pool_of(genomes: Sequence[tuple[Array, Array]]) -> Pool:
     """A pool from each genome's (nodes, links)."""
-    nodes, links = zip(*genomes, strict=True)
-    return Pool(
-        np.concatenate(nodes),
-        np.cumsum([0, *map(len, nodes)], dtype=np.int64),
-        np.concatenate(links),
-        np.cumsum([0, *map(len, links)], dtype=np.int64),
-    )
+    return pool_of_bytes([(nodes.tobytes(), links.tobytes()) for nodes, links in genomes])
+
+
+def pool_of_bytes(genomes: Sequence[tuple[bytes, bytes]]) -> Pool:
+    """The same from bytes, which join much faster than arrays of records do."""
+    columns = []
+    for parts, dtype in zip(zip(*genomes, strict=True), (NODE, LINK), strict=True):
+        ends = accumulate(len(part) // dtype.itemsize for part in parts)
+        columns += [np.frombuffer(bytearray().join(parts), dtype), np.array([0, *ends], np.int64)]
+    return Pool(*columns)
 
 
 def pool_fault(pool: Pool, inputs: int, outputs: int) -> str | None:

@@ -12,6 +12,7 @@ from botcade.core.jit import helper, inline, kernel
 from botcade.core.types import Array, Record
 from botcade.neat.activations import apply_activation
 from botcade.neat.aggregations import SUM, apply_aggregation
+from botcade.neat.engine.binding import with_fixed_types
 from botcade.neat.engine.genes import Pool, find, genes_of, source_of, target_of
 
 # One node to compute. Indices are unsigned so that kernels need not allow for negative ones.
@@ -76,6 +77,7 @@ def _largest_step(starts: Array) -> int:
     return largest
 
 
+@with_fixed_types
 @kernel
 def _compile(
     pool: Pool,
@@ -200,27 +202,34 @@ def _aggregate(code: int, wires: Array, values: Array, room: int) -> float:
 
 
 @inline
+def net_input(networks: Networks, unit: Record, values: Array) -> float:
+    """What a unit's activation function is given."""
+    wires = networks.wires
+    if unit["aggregation"] == SUM:
+        total = 0.0
+        at = np.uint64(unit["first_wire"])
+        while at < unit["end_wire"]:
+            total += values[wires[at]["slot"]] * wires[at]["weight"]
+            at += np.uint64(1)
+    else:
+        own = wires[unit["first_wire"] : unit["end_wire"]]
+        total = _aggregate(unit["aggregation"], own, values, networks.terms)
+    return unit["bias"] + unit["response"] * total
+
+
+@inline
 def propagate(networks: Networks, network: int, values: Array, recurrent: bool, skip: int) -> None:
     """Compute one network's nodes from the inputs at the start of `values`.
 
     If the last node's activation is `skip`, which may be SKIP_NONE, it is left out.
     """
-    units, wires = networks.units, networks.wires
+    units = networks.units
     delay = np.uint64(networks.delay if recurrent else 0)
     first, end = networks.starts[np.uint64(network)], networks.starts[np.uint64(network + 1)]
     index = first
     while index < end:
         unit = units[index]
-        if unit["aggregation"] == SUM:
-            total = 0.0
-            at = np.uint64(unit["first_wire"])
-            while at < unit["end_wire"]:
-                total += values[wires[at]["slot"]] * wires[at]["weight"]
-                at += np.uint64(1)
-        else:
-            own = wires[unit["first_wire"] : unit["end_wire"]]
-            total = _aggregate(unit["aggregation"], own, values, networks.terms)
-        z = unit["bias"] + unit["response"] * total
+        z = net_input(networks, unit, values)
         index += np.uint64(1)
         if index < end or unit["activation"] != skip:
             z = apply_activation(unit["activation"], z)

@@ -1,135 +1,153 @@
-"""How far apart genomes are, and sorting a generation into species by that."""
+"""Sorting a generation into species."""
 
 import math
+from collections.abc import Callable
+from itertools import accumulate, pairwise
+from typing import Any, TypeVar
 
 import numpy as np
 
-from botcade.core.jit import helper, inline, kernel
+from botcade.core.jit import inline, kernel
 from botcade.core.types import Array
-from botcade.neat.engine.genes import Pool, genes_of
+from botcade.neat.engine.binding import with_fixed_types
+from botcade.neat.engine.breeding import Brood
+from botcade.neat.engine.distances import Measure, pool_distance
+from botcade.neat.engine.genes import Pool
+from botcade.neat.engine.species import SpeciesStats
 
 DISSOLVED = -1
-Genes = tuple[Array, Array]
-Coefficients = tuple[float, float]  # for disjoint genes, and for differences in shared ones
+THRESHOLD_STEP = 1.1  # by which the threshold moves towards a target number of species
+
+S = TypeVar("S", bound=SpeciesStats)
 
 
-@inline
-def _per_gene(ones: int, twos: int, shared: int, difference: float, costs: Coefficients) -> float:
-    return (costs[1] * difference + costs[0] * (ones + twos - 2 * shared)) / max(ones, twos, 1)
-
-
-@inline
-def _node_distance(ones: Array, twos: Array, costs: Coefficients) -> float:
-    i = j = shared = 0
-    difference = 0.0
-    while i < len(ones) and j < len(twos):
-        one, two = ones[np.uint64(i)], twos[np.uint64(j)]
-        same = one["key"] == two["key"]
-        apart = (
-            abs(one["bias"] - two["bias"])
-            + abs(one["response"] - two["response"])
-            + abs(one["time_constant"] - two["time_constant"])
-            + (
-                (one["activation"] != two["activation"])
-                + (one["aggregation"] != two["aggregation"])
-            )
-        )
-        # Without branches, as which genes match is too irregular to predict.
-        difference += apart * same
-        shared += same
-        i += one["key"] <= two["key"]
-        j += two["key"] <= one["key"]
-    return _per_gene(len(ones), len(twos), shared, difference, costs)
-
-
-@inline
-def _link_distance(ones: Array, twos: Array, costs: Coefficients) -> float:
-    i = j = shared = 0
-    difference = 0.0
-    while i < len(ones) and j < len(twos):
-        one, two = ones[np.uint64(i)], twos[np.uint64(j)]
-        same = one["key"] == two["key"]
-        difference += (
-            abs(one["weight"] - two["weight"]) + (one["enabled"] ^ two["enabled"])
-        ) * same
-        shared += same
-        i += one["key"] <= two["key"]
-        j += two["key"] <= one["key"]
-    return _per_gene(len(ones), len(twos), shared, difference, costs)
-
-
-@helper
-def _distance(one: Genes, two: Genes, costs: Coefficients, enough: float) -> float:
-    """neat-python's compatibility distance, or any value from `enough` up if it is that far."""
-    total = _node_distance(one[0], two[0], costs)
-    return total if total >= enough else total + _link_distance(one[1], two[1], costs)
-
-
-@kernel
-def distance(one: Genes, two: Genes, costs: Coefficients) -> float:
-    return _distance(one, two, costs, math.inf)
-
-
-@kernel
 def speciate(
+    sort: Callable[..., int],
+    going: list[S],
+    spans: list[tuple[int, int]],
+    size: int,
+    threshold: float,
+    target: int,
+    new_species: Callable[[], S],
+) -> tuple[list[S], Array]:
+    """The species of `size` young genomes, and each genome's place in that list.
+
+    `sort` is `sort_genomes` with its first four arguments given. Each species that is `going` on
+    takes its next representative from its span of the young.
+    """
+    leaders, species_of = np.empty(size + len(going), np.int64), np.empty(size, np.int64)
+    leaders[: len(going)] = [stats.leader for stats in going]
+    candidates = np.array(spans, np.int64).reshape(len(going), 2)
+    count = sort(candidates, float(threshold), 0 < target < len(going), leaders, species_of)
+
+    species = going + [new_species() for _ in range(len(going), count)]
+    members = np.bincount(species_of, minlength=count).tolist()
+    for stats, leader, own in zip(species, leaders[:count].tolist(), members, strict=True):
+        stats.leader, stats.size = leader, own
+    species = [stats for stats in species if stats.leader != DISSOLVED]
+    if len(species) < count:
+        species_of = (np.cumsum(leaders[:count] != DISSOLVED) - 1)[species_of]
+    return species, species_of
+
+
+def brood_spans(broods: list[Brood]) -> list[tuple[int, int]]:
+    """Where each brood's children lie among all of them."""
+    return list(pairwise(accumulate([brood[3] for brood in broods], initial=0)))
+
+
+def next_threshold(threshold: float, species: int, target: int) -> float:
+    if not target or species == target:
+        return threshold
+    return max(1e-6, threshold * THRESHOLD_STEP ** (1 if species > target else -1))
+
+
+@with_fixed_types
+@kernel
+def sort_pool(
+    measure: Measure,
     old: Pool,
     young: Pool,
-    brood_starts: Array,
-    costs: Coefficients,
+    candidates: Array,
     threshold: float,
     may_merge: bool,
     leaders: Array,
     species_of: Array,
 ) -> int:
+    return sort_genomes(
+        pool_distance, measure, old, young, candidates, threshold, may_merge, leaders, species_of
+    )
+
+
+@inline
+def sort_genomes(
+    distance: Any,
+    measure: Any,
+    old: Any,
+    young: Any,
+    candidates: Any,
+    threshold: float,
+    may_merge: bool,
+    leaders: Any,
+    species_of: Any,
+) -> int:
     """Put each young genome with the nearest representative within `threshold`, or on its own.
 
-    The children of old species s are young[brood_starts[s]:brood_starts[s + 1]], and the one
-    most like its representative old[leaders[s]] takes over from it. With `may_merge`, a species
-    whose representative would fit an older one is DISSOLVED. Fills `leaders`, new species
-    included, and `species_of`; returns how many of `leaders` are in use.
+    `distance` has the arguments of `pool_distance`; with one of the user's this runs uncompiled.
+    Of old species s's `candidates[s]`, the one most like its representative old[leaders[s]] takes
+    over. With `may_merge`, a species whose representative would fit an older one is DISSOLVED.
+    Fills `leaders`, new species included, and `species_of`; returns how many leaders are in use.
     """
-    count = len(brood_starts) - 1
+    count = len(candidates)
     for genome in range(len(species_of)):
         species_of[genome] = count  # no old species
     for species in range(count):
-        before = genes_of(old, leaders[species])
-        leaders[species] = brood_starts[species]
-        nearest = math.inf
-        for genome in range(brood_starts[species], brood_starts[species + 1]):
-            species_of[genome] = species
-            if nearest > 0.0:
-                apart = _distance(before, genes_of(young, genome), costs, nearest)
-                if apart < nearest:
-                    nearest, leaders[species] = apart, genome
-        if may_merge:
-            genes = genes_of(young, leaders[species])
-            if _nearest_leader(young, genes, leaders[:species], 0, costs, threshold) >= 0:
-                leaders[species] = DISSOLVED
+        before, leader, nearest = leaders[species], DISSOLVED, math.inf
+        for genome in range(candidates[species][0], candidates[species][1]):
+            if not _leads(genome, species_of, leaders, species):
+                species_of[genome] = species
+                if nearest > 0.0:
+                    apart = distance(measure, old, before, young, genome, nearest)
+                    if apart < nearest or leader == DISSOLVED:
+                        nearest, leader = apart, genome
+        if may_merge and leader != DISSOLVED:
+            older = _nearest(distance, measure, young, leader, leaders, species, 0, threshold)
+            leader = leader if older < 0 else DISSOLVED
+        leaders[species] = leader
 
     for genome in range(len(species_of)):
-        home = species_of[genome]
-        if home < count and leaders[home] == genome:
-            continue
-        found = _nearest_leader(
-            young, genes_of(young, genome), leaders[:count], home, costs, threshold
-        )
-        if found < 0:
-            found, leaders[count] = count, genome
-            count += 1
-        species_of[genome] = found
+        if not _leads(genome, species_of, leaders, count):
+            home = species_of[genome]
+            found = _nearest(distance, measure, young, genome, leaders, count, home, threshold)
+            if found < 0:
+                found, leaders[count] = count, genome
+                count += 1
+            species_of[genome] = found
     return count
 
 
-@helper
-def _nearest_leader(
-    pool: Pool, genes: Genes, leaders: Array, home: int, costs: Coefficients, threshold: float
+@inline
+def _leads(genome: int, species_of: Any, leaders: Any, count: int) -> bool:
+    """Whether the genome represents one of the first `count` species."""
+    return species_of[genome] < count and leaders[species_of[genome]] == genome
+
+
+@inline
+def _nearest(
+    distance: Any,
+    measure: Any,
+    young: Any,
+    genome: int,
+    leaders: Any,
+    count: int,
+    home: int,
+    threshold: float,
 ) -> int:
     """The nearest species within `threshold`, or -1. Trying `home` first cuts the others short."""
     found, nearest = -1, threshold
-    for turn in range(len(leaders)):
-        species = home + turn - (len(leaders) if home + turn >= len(leaders) else 0)
+    for turn in range(count):
+        species = home + turn - (count if home + turn >= count else 0)
         if leaders[species] != DISSOLVED:
-            apart = _distance(genes_of(pool, leaders[species]), genes, costs, nearest)
+            apart = distance(measure, young, leaders[species], young, genome, nearest)
             if apart < nearest:
                 found, nearest = species, apart
     return found

@@ -2,79 +2,166 @@
 
 import math
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import accumulate
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
 
 from botcade.core.types import Array
-from botcade.neat.sections import Parameters
+from botcade.neat.engine.breeding import Brood
+from botcade.neat.sections import ReproductionSection, StagnationSection
 
 NO_RECORD = -sys.float_info.max
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class SpeciesStats:
     """A species, as the engine keeps it."""
 
     key: int
     created: int
     last_improved: int
-    leader: int  # its representative's place in the pool
+    leader: int = 0  # its representative's place in the pool
     size: int = 0
     record: float = NO_RECORD  # its best fitness so far
     fitness: float | None = None
     adjusted_fitness: float | None = None
 
 
-def species_fitness(kind: str, descending: Array, mean: float) -> float:
-    last = len(descending) - 1
-    if kind == "mean":
-        return mean
-    if kind == "median2":
-        return float(descending[last // 2] + descending[(last + 1) // 2]) / 2
-    return float(descending[{"max": 0, "min": last, "median": last // 2}[kind]])
+S = TypeVar("S", bound=SpeciesStats)
 
 
-def survivors(
-    species: list[SpeciesStats], generation: int, given: Parameters
-) -> list[SpeciesStats]:
-    """The species that are not stagnant and that there is room for, the fittest first."""
-    ranked = sorted(species, key=lambda stats: stats.fitness or 0.0, reverse=True)
-    kept = [
-        stats
-        for place, stats in enumerate(ranked)
-        if place < given.species_elitism or generation - stats.last_improved < given.max_stagnation
-    ]
-    least = smallest_brood(given)
-    if len(kept) * least >= given.pop_size:
+class Standing(NamedTuple):
+    """A species' part of a ranking."""
+
+    first: int
+    size: int
+    mean: float
+    best: float
+    worst: float
+
+
+class Ranking:
+    """A generation in `order`: by species, and the fittest of each first."""
+
+    def __init__(self, fitness: Array, keys: Array, species_of: Array, species: list[Any]) -> None:
+        """`species` are the keys of the species, none of which is empty."""
+        # Among equals the newer comes first, so that a population can drift across a plateau.
+        self.order = np.lexsort((-keys, -fitness, species_of))
+        self._scores = scores = fitness[self.order]
+        sizes = np.bincount(species_of).tolist()
+        firsts = [0, *accumulate(sizes[:-1])]
+        totals = np.add.reduceat(scores, firsts).tolist()
+        self.standings = {
+            key: Standing(
+                first, size, total / size, scores.item(first), scores.item(first + size - 1)
+            )
+            for key, first, size, total in zip(species, firsts, sizes, totals, strict=True)
+        }
+
+    def species_fitness(self, key: Any, kind: str) -> float:
+        first, size, mean, best, worst = self.standings[key]
+        if kind in ("max", "mean", "min"):
+            return best if kind == "max" else mean if kind == "mean" else worst
+        upper, lower = self._scores[[first + (size - 1) // 2, first + size // 2]].tolist()
+        return upper if kind == "median" else (upper + lower) / 2
+
+
+class Stagnation:
+    """Keeps the records by which species, and the population as a whole, count as improving."""
+
+    record = (NO_RECORD, 0)  # the best fitness, and the generation that set it
+
+    def survivors(
+        self, species: list[S], ranking: Ranking, generation: int, given: StagnationSection
+    ) -> list[S]:
+        """The species that are not stagnant. Each must have its `fitness`."""
+        _, _, _, bests, worsts = zip(*ranking.standings.values(), strict=True)
+        margin = given.least_progress and given.least_progress * (max(bests) - min(worsts))
+        for stats in species:
+            if (stats.fitness or 0.0) > stats.record + margin:
+                stats.record, stats.last_improved = stats.fitness or 0.0, generation
+        if max(bests) > self.record[0] + margin:
+            self.record = (max(bests), generation)
+        is_stuck = 0 < given.restart_after <= generation - self.record[1]
+        going = [
+            stats
+            for place, stats in enumerate([] if is_stuck else _fittest_first(species))
+            if place < given.species_elitism
+            or generation - stats.last_improved < given.max_stagnation
+        ]
+        if not going:
+            self.record = (NO_RECORD, generation)
+        return going
+
+    def is_pruning(self, generation: int, given: StagnationSection) -> bool:
+        """While fitness stands still, genomes grow and are pruned by turns, or they would bloat."""
+        return given.prune_after > 0 and (generation - self.record[1]) // given.prune_after % 2 == 1
+
+
+def _fittest_first(species: list[S]) -> list[S]:
+    return sorted(species, key=lambda stats: stats.fitness or 0.0, reverse=True)
+
+
+def with_room(species: list[S], total: int, given: ReproductionSection) -> list[S]:
+    """The species that `total` genomes have room for, by key."""
+    least = _smallest_brood(total, given)
+    if len(species) * least >= total:
         # Their elites alone would fill the population, and nothing would ever change.
-        del kept[max(1, given.pop_size // (least + 1)) :]
-    return kept
+        species = _fittest_first(species)[: max(1, total // (least + 1))]
+    return sorted(species, key=attrgetter("key"))
 
 
-def smallest_brood(given: Parameters) -> int:
-    return min(given.pop_size, max(1, given.min_species_size, given.elitism))
+def _smallest_brood(total: int, given: ReproductionSection) -> int:
+    return min(total, max(1, given.min_species_size, given.elitism))
 
 
-def brood_sizes(species: list[SpeciesStats], given: Parameters) -> list[int]:
-    """Move each species half way to its share of the adjusted fitness. The sum is `pop_size`."""
-    least, total = smallest_brood(given), given.pop_size
-    shares = [stats.adjusted_fitness or 0.0 for stats in species]
+def brood_sizes(shares: list[float], sizes: list[int], total: int, least: int) -> list[int]:
+    """Move each species half way from its size to its share of `total`, which is their sum."""
     per_share = total / sum(shares) if sum(shares) > 1e-300 else 0.0
-    wanted = [
-        (max(least, share * per_share) + stats.size) / 2
-        for share, stats in zip(shares, species, strict=True)
-    ]
-    # Everyone gets the least. The rest is dealt in proportion to what they want beyond that, by
-    # rounding the running total, which cannot drift.
-    scale = total / sum(wanted)
+    pairs = zip(shares, sizes, strict=True)
+    return _deal(
+        [(max(least, share * per_share) + size) / 2 for share, size in pairs], total, least
+    )
+
+
+def _deal(wanted: list[Any], total: int, least: int) -> list[int]:
+    """Everyone gets the least, and the rest goes by what they want beyond that."""
+    scale = total / (sum(wanted) or 1)
     beyond = [max(1e-9, want * scale - least) for want in wanted]
-    scale = (total - least * len(species)) / sum(beyond)
+    scale = max(0, total - least * len(wanted)) / sum(beyond)
     sizes, running, dealt = [], 0.0, 0
     for want in beyond:
-        running += want * scale
+        running += want * scale  # rounding the running total cannot drift
         sizes.append(least + round(running) - dealt)
         dealt = round(running)
     return sizes
 
 
-def breeders(stats: SpeciesStats, given: Parameters) -> int:
-    return min(stats.size, max(2, math.ceil(given.survival_threshold * stats.size)))
+def plan_broods(
+    going: list[S],
+    ranking: Ranking,
+    total: int,
+    given: ReproductionSection,
+    share_out: Callable[..., list[int]] = brood_sizes,
+) -> list[Brood]:
+    """Set each species' adjusted fitness, and plan a brood of the size that this earns it."""
+    standings = [ranking.standings[stats.key] for stats in going]
+    _, members, means, bests, worsts = zip(*standings, strict=True)
+    worst = min(worsts)
+    spread = max(1.0, max(bests) - worst)
+    shares = [max(0.0, mean - worst) / spread for mean in means]
+    for stats, share in zip(going, shares, strict=True):
+        stats.adjusted_fitness = share
+    least = _smallest_brood(total, given)
+    sizes = share_out(shares, list(members), total, least)
+    if share_out is not brood_sizes:
+        sizes = _deal(sizes, total, least)
+    elitism, surviving = min(given.elitism, total - 1), given.survival_threshold
+    return [
+        (first, min(size, max(2, math.ceil(surviving * size))), min(elitism, size), children)
+        for (first, size, *_), children in zip(standings, sizes, strict=True)
+    ]

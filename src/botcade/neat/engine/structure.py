@@ -15,6 +15,7 @@ from botcade.neat.engine.attributes import Heredity, fresh_link, fresh_node
 from botcade.neat.engine.genes import find, first_link_into, link_key, source_of, target_of
 
 SPARE_NODES, SPARE_LINKS = 1, 3
+NO_LINK = -1
 
 
 class Innovations(NamedTuple):
@@ -80,24 +81,41 @@ def _feeds(upstream: Any, node: Any, nodes: Array, links: Array, work: Array) ->
     return False
 
 
+@inline
+def propose_link(
+    nodes: Array,
+    links: Array,
+    inputs: int,
+    outputs: int,
+    feed_forward: Any,
+    work: Array,
+    generator: Array,
+) -> int:
+    """The key of a random link, which the genome may have already; NO_LINK if it makes a cycle."""
+    target = np.int64(nodes[rng.below(generator, len(nodes))]["key"])
+    # Only a recurrent network's outputs feed other nodes.
+    first = outputs if feed_forward else 0
+    pick = rng.below(generator, inputs + len(nodes) - first)
+    source = -1 - pick if pick < inputs else np.int64(nodes[first + pick - inputs]["key"])
+    if feed_forward and source >= 0 and _feeds(target, source, nodes, links, work):
+        return NO_LINK
+    return link_key(source, target)
+
+
 @helper
 def _add_link(
     nodes: Array, links: Array, count: int, rules: Heredity, work: Array, generator: Array
 ) -> int:
-    shape = rules.shape[0]
-    inputs, outputs = shape["inputs"], shape["outputs"]
-    target = np.int64(nodes[rng.below(generator, len(nodes))]["key"])
-    # Only a recurrent network's outputs feed other nodes.
-    first = outputs if shape["feed_forward"] else 0
-    pick = rng.below(generator, inputs + len(nodes) - first)
-    source = -1 - pick if pick < inputs else np.int64(nodes[first + pick - inputs]["key"])
-    key = link_key(source, target)
-    at = find(links[:count], key)
+    shape, own = rules.shape[0], links[:count]
+    key = propose_link(
+        nodes, own, shape["inputs"], shape["outputs"], shape["feed_forward"], work, generator
+    )
+    if key == NO_LINK:
+        return count
+    at = find(own, key)
     if at < count and links[at]["key"] == key:
         if shape["surer"]:
             links[at]["enabled"] = True
-        return count
-    if shape["feed_forward"] and source >= 0 and _feeds(target, source, nodes, links[:count], work):
         return count
     fresh_link(links[_make_room(links, count, key)], key, rules, generator)
     return count + 1
@@ -120,13 +138,13 @@ def _remove_links_of(links: Array, count: int, node: int) -> int:
 
 
 @inline
-def _chosen_mutations(rules: Heredity, generator: Array) -> tuple[bool, bool, bool, bool]:
-    """Whether to add a node, delete a node, add a link and delete a link."""
-    shape = rules.shape[0]
-    a, b = shape["node_add_prob"], shape["node_delete_prob"]
-    c, d = shape["conn_add_prob"], shape["conn_delete_prob"]
+def choose_mutations(
+    chances: tuple[float, float, float, float], only_one: Any, generator: Array
+) -> tuple[bool, bool, bool, bool]:
+    """Whether to add a node, delete a node, add a link and delete a link, given those chances."""
+    a, b, c, d = chances
     roll = rng.uniform(generator)
-    if shape["single_structural_mutation"]:
+    if only_one:
         roll *= max(1.0, a + b + c + d)
         return roll < a, 0 <= roll - a < b, 0 <= roll - a - b < c, 0 <= roll - a - b - c < d
     return (
@@ -148,8 +166,18 @@ def mutate_structure(
     work: Array,
     generator: Array,
 ) -> tuple[int, int]:
-    add_node, delete_node, add_link, delete_link = _chosen_mutations(rules, generator)
-    outputs = rules.shape[0]["outputs"]
+    shape = rules.shape[0]
+    add_node, delete_node, add_link, delete_link = choose_mutations(
+        (
+            shape["node_add_prob"],
+            shape["node_delete_prob"],
+            shape["conn_add_prob"],
+            shape["conn_delete_prob"],
+        ),
+        shape["single_structural_mutation"],
+        generator,
+    )
+    outputs = shape["outputs"]
     if add_node and link_count > 0:
         old = links[rng.below(generator, link_count)]
         old["enabled"] = False
@@ -162,7 +190,7 @@ def mutate_structure(
         _insert_enabled_link(links, link_count + 1, link_key(key, target_of(split)), weight)
         node_count += 1
         link_count += 2
-    elif add_node and rules.shape[0]["surer"]:
+    elif add_node and shape["surer"]:
         link_count = _add_link(nodes[:node_count], links, link_count, rules, work, generator)
     if delete_node and node_count > outputs:
         at = outputs + rng.below(generator, node_count - outputs)

@@ -10,11 +10,13 @@ from botcade.core.jit import kernel
 from botcade.core.types import Array
 from botcade.neat.cohort import Cohort
 from botcade.neat.config import Config
-from botcade.neat.engine.genes import pool_of
+from botcade.neat.engine.binding import with_fixed_types
 from botcade.neat.engine.networks import SKIP_NONE, Networks, propagate
 from botcade.neat.genome import DefaultGenome
+from botcade.neat.packing import as_feed_forward, copied, whole_cohort
 
 
+@with_fixed_types
 @kernel
 def _activate_all(networks: Networks, inputs: Array, rows: Array, outputs: Array) -> None:
     """`inputs` and `rows` have either a part for each network or one that all share."""
@@ -58,12 +60,8 @@ class NetworkBatch:
         if not listed:
             raise InputError("a batch needs at least one genome")
         if section.feed_forward:
-            listed = [genome.as_feed_forward(section) for genome in listed]
-        cohort, _ = listed[0].packed(section)
-        if not is_whole_cohort(listed, cohort):
-            pool = pool_of([genome.genes(section) for genome in listed])
-            cohort = Cohort(pool, cohort.inputs, cohort.outputs, section.functions)
-        return cls(cohort, config)
+            listed = [as_feed_forward(genome, section) for genome in listed]
+        return cls(whole_cohort(listed, section) or copied(listed, section), config)
 
     def __len__(self) -> int:
         return len(self.compiled.starts) - 1
@@ -95,15 +93,3 @@ class NetworkBatch:
         outputs = np.empty((len(self), cases, networks.outputs))
         _activate_all(networks, given, self._memory, outputs)
         return outputs
-
-
-def is_whole_cohort(genomes: list[DefaultGenome], cohort: Cohort) -> bool:
-    """Whether these are exactly the cohort's genomes, in order and unchanged."""
-    if len(genomes) != len(cohort.pool.node_starts) - 1:
-        return False
-    for place, genome in enumerate(genomes):
-        if genome._cohort is not cohort or genome._place != place:
-            return False
-        if genome._packed_as is not None and not genome._is_packed():
-            return False
-    return True

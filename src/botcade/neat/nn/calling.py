@@ -25,14 +25,16 @@ def _activate(networks: Networks, network: int, rows: Array, row: int, inputs: A
     return float_list(values[first_output : first_output + networks.outputs])
 
 
+def networks_type() -> Any:
+    units, wires = (types.Array(numba.from_dtype(dtype), 1, "C") for dtype in (UNIT, WIRE))
+    return types.NamedTuple([units, types.uint64[::1], wires, *[types.int64] * 5], Networks)
+
+
 @functools.cache
 def activator() -> Callable[..., list[float]]:
     """activate(networks, network, rows, row, inputs) -> outputs, or [] if the inputs do not fit.
 
     It skips Numba's look at its arguments' types, so they must be exactly these.
     """
-    arrays = [types.Array(numba.from_dtype(dtype), 1, "C") for dtype in (UNIT, WIRE)]
-    fields = [arrays[0], types.uint64[::1], arrays[1], *[types.int64] * 5]
-    networks = types.NamedTuple(fields, Networks)
-    signature = (networks, types.int64, types.float64[:, ::1], types.int64, PYTHON_OBJECT)
+    signature = (networks_type(), types.int64, types.float64[:, ::1], types.int64, PYTHON_OBJECT)
     return _activate.compile(signature)  # type: ignore[attr-defined]

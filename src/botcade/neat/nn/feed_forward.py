@@ -1,41 +1,55 @@
 """Networks in which each node is computed after all that feed it."""
 
+import random
+from typing import Any
+
 import numpy as np
 
-from botcade.neat.config import Config
-from botcade.neat.genome import DefaultGenome
-from botcade.neat.nn.network import Network
+from botcade.neat.cohort import functions_of
+from botcade.neat.nn.network import SteppedNetwork
+from botcade.neat.packing import PackedGenome, as_feed_forward
 
 
-class FeedForwardNetwork(Network):
+class FeedForwardNetwork(SteppedNetwork):
     RECURRENT = False
 
     @staticmethod
-    def create(genome: DefaultGenome, config: Config) -> "FeedForwardNetwork":
-        cohort = genome._cohort
-        if cohort is None or cohort.ready[0] is not config or genome._packed_as is not None:
-            return FeedForwardNetwork._first(genome, config)
-        # The rest of a generation: its networks are already compiled and checked.
-        network = _new(FeedForwardNetwork)
-        _, network._run, network._networks, network._rows, network._pool = cohort.ready
-        network._index = network._row = genome._place
-        return network
+    def create(
+        genome: Any, config: Any, unique_value: Any = False, random_values: bool = False
+    ) -> "FeedForwardNetwork":
+        """`unique_value` sets the genome's weights to that value, and `random_values` at random."""
+        if unique_value or random_values:
+            _set_weights(genome, config, unique_value)
+        cohort = genome._cohort if isinstance(genome, PackedGenome) else None
+        if cohort is not None and cohort.ready[0] is config:
+            # The rest of a generation: its networks are already compiled and checked.
+            network = _new(FeedForwardNetwork)
+            _, network._run, network._networks, network._rows, network._pool, free = cohort.ready
+            is_unchanged = genome._packed_as is None or (
+                genome._is_packed() and not genome._from_0_92
+            )
+            if free and is_unchanged:
+                network._index, network._row = genome._place, free.pop()
+                return network
+        return FeedForwardNetwork._first(genome, config)
 
     @classmethod
-    def _first(cls, genome: DefaultGenome, config: Config) -> "FeedForwardNetwork":
-        genome = genome.as_feed_forward(config.genome_config)
-        network, cohort = cls._of(genome, config), genome._cohort
-        plain = all(known.all_compiled for known in config.genome_config.functions)
-        if plain and cohort is not None and cohort.ready[0] is None:
-            networks = network._networks
-            rows = np.zeros((len(networks.starts) - 1, networks.size))
-            cohort.ready = (config, network._run, networks, rows, cohort.pool)
+    def _first(cls, genome: Any, config: Any) -> "FeedForwardNetwork":
+        genome = as_feed_forward(genome, config.genome_config)
+        network = cls._of(genome, config)
+        cohort, networks = getattr(genome, "_cohort", None), network._networks
+        count = len(networks.starts) - 1
+        if count > 1 and all(known.all_compiled for known in functions_of(config.genome_config)):
+            # Each network that is made from now on takes one of these rows for its values.
+            rows, free = np.zeros((count, networks.size)), list(range(count))
+            cohort.ready = (config, network._run, networks, rows, cohort.pool, free)  # type: ignore[union-attr]
         return network
 
-    @property
-    def values(self) -> dict[int, float]:
-        """Each node's value after the last activation, by key."""
-        return self._values()
+
+def _set_weights(genome: Any, config: Any, weight: Any) -> None:
+    for node, *_, links in FeedForwardNetwork.create(genome, config).node_evals:
+        for source, _ in links:
+            genome.connections[source, node].weight = weight or random.uniform(-1.0, 1.0)
 
 
 _new = object.__new__

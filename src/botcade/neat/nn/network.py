@@ -1,4 +1,4 @@
-"""What feed-forward and recurrent networks share."""
+"""What feed-forward, recurrent and continuous-time networks share."""
 
 from collections.abc import Sequence
 from typing import Any, ClassVar, Self
@@ -6,123 +6,104 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from botcade.core.types import Array
-from botcade.neat.activations import ACTIVATIONS
-from botcade.neat.aggregations import AGGREGATIONS
-from botcade.neat.config import Config
+from botcade.neat.cohort import functions_of
 from botcade.neat.engine.genes import genes_of
-from botcade.neat.engine.networks import UNIT, WIRE, Networks
-from botcade.neat.functions import Function
-from botcade.neat.genome import DefaultGenome
+from botcade.neat.engine.networks import Networks
 from botcade.neat.nn.calling import activator
-
-# neat-python's form of a node: key, activation, aggregation, bias, response, [(source, weight)].
-NodeEval = tuple[int, Function, Function, float, float, list[tuple[int, float]]]
-
-_TABLES: tuple[list[Any], list[Any]] = (list(ACTIVATIONS.values()), list(AGGREGATIONS.values()))
+from botcade.neat.nn.node_evals import TABLES, NodeEval, compile_node_evals, node_evals_of, snapshot
+from botcade.neat.packing import packed
 
 
 class WrongInputs(RuntimeError, ValueError):
     """neat-python raises a RuntimeError for this, and programs catch it."""
 
+    def __init__(self, *counts: Any) -> None:
+        message = "Expected {} inputs, got {}".format(*counts) if len(counts) == 2 else counts[0]
+        super().__init__(message)
+
+
+def _declined(*arguments: Any) -> None:
+    """Stands in for the kernel of a network that cannot go straight to it."""
+
+
+def _part(index: int) -> Any:
+    def read(network: "Network") -> Any:
+        return network._hand_out_parts()[index]
+
+    def write(network: "Network", value: Any) -> None:
+        network._hand_out_parts()[index] = value
+
+    return property(read, write)
+
 
 class Network:
-    """One of a cohort's compiled networks. With functions of the user's own it runs in Python."""
+    """A compiled network, that a program may also take apart.
+
+    Once a program has `input_nodes`, `output_nodes` or `node_evals`, each activation first looks
+    whether they have changed. If they have, if it has `values`, or if a function is its own, the
+    network runs in Python from then on, on exactly those lists and dictionaries.
+    """
 
     RECURRENT: ClassVar[bool]
 
-    _run: Any  # see `activator`
-    _networks: Networks
-    _index: int
-    _rows: Array
-    _row: int
+    _run: Any = staticmethod(_declined)  # see `activator`
+    _networks: Any = None
+    _index = 0
+    _rows: Any = None
+    _row = 0
     _pool: Any = None  # where the nodes' keys are, if it was made from a genome
-    _tables: tuple[list[Any], list[Any]] = _TABLES  # the functions that codes stand for
+    _keys: list[Any]  # and if it was not, the key of each slot
+    _tables: tuple[list[Any], list[Any]] = TABLES  # the functions that codes stand for
+    _parts: list[Any] | None = None
+    _parts_as_compiled: Any = None
+    _values: Any = None  # once it runs in Python
 
-    def __init__(
-        self, inputs: Sequence[int], outputs: Sequence[int], node_evals: Sequence[NodeEval]
-    ) -> None:
-        mentioned = [
-            key for node, *_, links in node_evals for key in (node, *(link[0] for link in links))
-        ]
-        self._keys = list(dict.fromkeys([*inputs, *outputs, *mentioned]))
-        if not outputs or self._keys[: len(inputs) + len(outputs)] != [*inputs, *outputs]:
-            raise ValueError("a network needs outputs, and its input and output keys must differ")
-        slots = {key: slot for slot, key in enumerate(self._keys)}
-        self._tables = tables = (list(_TABLES[0]), list(_TABLES[1]))
-        units: list[Any] = []
-        wires: list[Any] = []
-        for node, activation, aggregation, bias, response, links in node_evals:
-            codes = _code(tables[0], activation), _code(tables[1], aggregation)
-            units.append((bias, response, slots[node], len(wires), len(wires) + len(links), *codes))
-            wires += [(weight, slots[source]) for source, weight in links]
-        delay = len(slots) if self.RECURRENT else 0
-        terms = len(slots) + delay
-        self._load(
-            Networks(
-                np.array(units, UNIT), np.array([0, len(units)], np.uint64), np.array(wires, WIRE),
-                len(inputs), len(outputs), delay, terms, terms + len(wires),
-            ),
-            0,
-        )  # fmt: skip
+    input_nodes, output_nodes, node_evals = _part(0), _part(1), _part(2)
+
+    def __init__(self, inputs: Sequence[int], outputs: Sequence[int], node_evals: Any) -> None:
+        self._parts, self._run = [inputs, outputs, node_evals], _declined
+        self._pool = self._networks = self._values = None
+        compiled = compile_node_evals(inputs, outputs, self._program(node_evals), self.RECURRENT)
+        if compiled is None:
+            self._leave_kernel()
+        else:
+            networks, self._keys = compiled
+            self._load(networks, 0)
+            self._parts_as_compiled = snapshot(self._comparable(self._parts))
 
     @classmethod
-    def _of(cls, genome: DefaultGenome, config: Config) -> Self:
+    def _of(cls, genome: Any, config: Any) -> Self:
         section = config.genome_config
-        cohort, place = genome.packed(section)
+        cohort, place = packed(genome, section)
         network = object.__new__(cls)
-        network._pool = cohort.pool
-        if not all(known.all_compiled for known in section.functions):
-            nodes = genes_of(cohort.pool, place)[0]
-            activations, aggregations = (
-                known.table(nodes[known.kind]) for known in section.functions
-            )
-            network._tables = activations, aggregations
+        network._pool, network._run = cohort.pool, activator()
         network._load(cohort.networks(cls.RECURRENT), place)
+        functions = functions_of(section)
+        if not (functions[0].all_compiled and functions[1].all_compiled):
+            nodes = genes_of(cohort.pool, place)[0]
+            activations, aggregations = (known.table(nodes[known.kind]) for known in functions)
+            network._tables = activations, aggregations
+            if not all(
+                known.is_compiled(known.names[code])
+                for known in functions
+                for code in set(nodes[known.kind].tolist())
+            ):
+                network._leave_kernel()
         return network
 
     def _load(self, networks: Networks, index: int) -> None:
         self._networks, self._index = networks, index
         self._rows, self._row = np.zeros((1, networks.size)), 0
-        self._run = activator()
-        if self._tables is not _TABLES:
-            units = self._units()
-            for ours, table, kind in zip(
-                _TABLES, self._tables, ("activation", "aggregation"), strict=True
-            ):
-                if any(
-                    code >= len(ours) or table[code] is not ours[code]
-                    for code in units[kind].tolist()
-                ):
-                    self._run = _Interpreter(self._program(), networks.outputs, networks.delay)
 
-    def activate(self, inputs: Sequence[float]) -> list[float]:
-        outputs = self._run(self._networks, self._index, self._rows, self._row, inputs)
-        return outputs or self._activate_unusual(inputs)
+    # A subclass whose `node_evals` are not a list of NodeEvals converts them in these three.
+    def _program(self, node_evals: Any) -> Sequence[NodeEval]:
+        return node_evals
 
-    def _activate_unusual(self, inputs: Any) -> list[float]:
-        """For inputs such as a column of a matrix, and to explain ones that do not fit."""
-        expected = self._networks.inputs
-        if len(inputs) != expected:
-            raise WrongInputs(f"Expected {expected} inputs, got {len(inputs)}")
-        numbers = np.asarray(inputs)
-        if numbers.dtype.kind not in "biuf" or numbers.size != expected:
-            raise TypeError(f"each input must be one number, not {inputs!r:.80}")
-        return self.activate(numbers.ravel().tolist())
+    def _as_node_evals(self, program: list[NodeEval]) -> Any:
+        return program
 
-    def _units(self) -> Array:
-        first, end = self._networks.starts[self._index : self._index + 2]
-        return self._networks.units[first:end]
-
-    def _program(self) -> list[NodeEval]:
-        """`node_evals`, with slots in place of keys."""
-        activations, aggregations = self._tables
-        return [
-            (
-                slot, activations[activation], aggregations[aggregation], bias, response,
-                [(source, weight) for weight, source in self._networks.wires[first:end].tolist()],
-            )
-            for bias, response, slot, first, end, activation, aggregation in self._units().tolist()
-        ]  # fmt: skip
+    def _comparable(self, parts: list[Any]) -> Any:
+        return parts
 
     def _slot_keys(self) -> list[int]:
         if self._pool is None:
@@ -130,73 +111,116 @@ class Network:
         nodes = genes_of(self._pool, self._index)[0]["key"].tolist()
         return [*range(-1, -1 - self._networks.inputs, -1), *nodes]
 
-    @property
-    def input_nodes(self) -> list[int]:
-        return self._slot_keys()[: self._networks.inputs]
+    def _current_parts(self) -> list[Any]:
+        if self._parts is not None:
+            return self._parts
+        if self._networks is None:  # a subclass sets them without calling `__init__`
+            return [[], [], []]
+        keys, networks = self._slot_keys(), self._networks
+        program = node_evals_of(networks, self._index, keys, self._tables)
+        inputs, outputs = keys[: networks.inputs], keys[networks.inputs :][: networks.outputs]
+        return [inputs, outputs, self._as_node_evals(program)]
+
+    def _hand_out_parts(self) -> list[Any]:
+        if self._parts is None:
+            self._parts, self._run = self._current_parts(), _declined
+            if self._networks is not None:
+                self._parts_as_compiled = snapshot(self._comparable(self._parts))
+        return self._parts
+
+    def _row_by_key(self, row: Array | None) -> dict[int, float]:
+        inputs, outputs, node_evals = self._current_parts()
+        program = self._program(node_evals)
+        used = [key for node, *_, links in program for key in (node, *(link[0] for link in links))]
+        known = {} if row is None else dict(zip(self._slot_keys(), row.tolist(), strict=False))
+        return {key: known.get(key, 0.0) for key in (*inputs, *outputs, *used)}
+
+    def _current_values(self) -> Any:
+        """`values` as neat-python has them: twice, if the network is recurrent."""
+        if self._values is not None:
+            return self._values
+        values = self._row_by_key(None if self._networks is None else self._rows[self._row])
+        return [values, dict(values)] if self.RECURRENT else values
+
+    def _leave_kernel(self) -> None:
+        self._hand_out_parts()
+        self._values = self._current_values()
 
     @property
-    def output_nodes(self) -> list[int]:
-        return self._slot_keys()[self._networks.inputs :][: self._networks.outputs]
+    def values(self) -> Any:
+        """Each node's value after the last activation, by key."""
+        if self._values is None:
+            self._leave_kernel()
+        return self._values
 
-    @property
-    def node_evals(self) -> list[NodeEval]:
-        keys = self._slot_keys()
-        return [
-            (
-                keys[slot],
-                activation,
-                aggregation,
-                bias,
-                response,
-                [(keys[at], weight) for at, weight in links],
-            )
-            for slot, activation, aggregation, bias, response, links in self._program()
-        ]
+    @values.setter
+    def values(self, values: Any) -> None:
+        self._hand_out_parts()
+        self._values = values
 
-    def _values(self) -> dict[int, float]:
-        return dict(zip(self._slot_keys(), self._rows[self._row].tolist(), strict=False))
+    def _is_compiled(self) -> bool:
+        is_watched = self._values is None and self._parts is not None
+        if is_watched and self._comparable(self._current_parts()) != self._parts_as_compiled:
+            self._leave_kernel()
+        return self._values is None
+
+    def _as_numbers(self, inputs: Any) -> list[float]:
+        """For inputs such as a column of a matrix, and to explain ones that do not fit."""
+        expected = self._networks.inputs
+        if len(inputs) != expected:
+            raise WrongInputs(expected, len(inputs))
+        numbers = np.asarray(inputs)
+        if numbers.dtype.kind not in "biuf" or numbers.size != expected:
+            raise TypeError(f"each input must be one number, not {inputs!r:.80}")
+        return numbers.ravel().tolist()
 
     def __getstate__(self) -> dict[str, Any]:
         """The attributes of neat-python's networks, so that one `__setstate__` serves both."""
-        extras = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        return extras | {
-            "input_nodes": self.input_nodes,
-            "output_nodes": self.output_nodes,
-            "node_evals": self.node_evals,
-            "values": [self._values()] if self.RECURRENT else self._values(),
-        }
+        names = ("input_nodes", "output_nodes", "node_evals")
+        state = {name: value for name, value in vars(self).items() if name not in _PRIVATE}
+        state |= zip(names, self._current_parts(), strict=True)
+        return state | {"values": self._current_values()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = dict(state)
         Network.__init__(self, *map(state.pop, ("input_nodes", "output_nodes", "node_evals")))
         values = state.pop("values")
-        if self.RECURRENT:
-            values = values[state.pop("active", 0)]
+        for name, value in state.items():
+            setattr(self, name, value)
+        if self._values is None:
+            self._fill_rows(values)
+        else:
+            self._values = values
+
+    def _fill_rows(self, values: Any) -> None:
         self._rows[0, : len(self._keys)] = [values.get(key, 0.0) for key in self._keys]
-        vars(self).update(state)
 
 
-def _code(table: list[Any], function: Function) -> int:
-    if function not in table:
-        table.append(function)
-    return table.index(function)
+_PRIVATE = {name for name in Network.__annotations__ if name.startswith("_")} | {"_index", "_row"}
 
 
-class _Interpreter:
-    """Stands in for the compiled kernel, which cannot call Python functions."""
+class SteppedNetwork(Network):
+    """A network that takes one step for each set of inputs."""
 
-    def __init__(self, program: list[NodeEval], outputs: int, delay: int) -> None:
-        self.program, self.outputs, self.recurrent = program, outputs, delay > 0
+    def activate(self, inputs: Sequence[float]) -> list[float]:
+        outputs = self._run(self._networks, self._index, self._rows, self._row, inputs)
+        return outputs or self._activate_with_care(inputs)
 
-    def __call__(
-        self, networks: Networks, index: int, rows: Array, row: int, inputs: Any
-    ) -> list[float]:
-        if len(inputs) != networks.inputs:
-            return []
-        values = [*inputs, *rows[row, networks.inputs : networks.terms].tolist()]
-        before = values.copy() if self.recurrent else values
-        for slot, activation, aggregation, bias, response, links in self.program:
+    def _activate_with_care(self, inputs: Any) -> list[float]:
+        if self._values is None and self._is_compiled():
+            run, place = activator(), (self._networks, self._index, self._rows, self._row)
+            return run(*place, inputs) or run(*place, self._as_numbers(inputs))
+        input_nodes, output_nodes, node_evals = self._parts or ()
+        if len(inputs) != len(input_nodes):
+            raise WrongInputs(len(input_nodes), len(inputs))
+        before, after = self._take_turn()
+        for key, value in zip(input_nodes, inputs):  # noqa: B905
+            before[key] = after[key] = value
+        for key, activation, aggregation, bias, response, links in node_evals:
             total = aggregation([before[source] * weight for source, weight in links])
-            values[slot] = activation(bias + response * total)
-        rows[row, : len(values)] = values
-        return values[networks.inputs : networks.inputs + self.outputs]
+            after[key] = activation(bias + response * total)
+        return [after[key] for key in output_nodes]
+
+    def _take_turn(self) -> tuple[dict[int, Any], dict[int, Any]]:
+        """The values that a step in Python reads, and those that it writes."""
+        return self._values, self._values
