@@ -3,7 +3,7 @@
 import random
 import statistics
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
 import neat as peer
@@ -58,14 +58,18 @@ def peer_genome(brain):
     return genome
 
 
-def lean_loop(networks, settings, frames):
-    """Only the movement, `activate` and two cached mask tests. Returns the bird-steps."""
+def masks(settings):
     import pygame
 
     bird = pygame.mask.from_surface(art.bird((68, 48), art.FEATHERS[0], 0, False))
     pair = art.pipes(settings, 640)
     upper = pygame.mask.from_surface(pair.subsurface(0, 0, 104, 640))
     lower = pygame.mask.from_surface(pair.subsurface(0, 860, 104, 640))
+    return bird, upper, lower
+
+
+def lean_loop(networks, bird, upper, lower, frames):
+    """Only the movement, `activate` and two cached mask tests. Returns the bird-steps."""
     course, steps = random.Random(0), 0
     birds = [[network.activate, 320.0, 0, 0] for network in networks]
     x, top = 600, course.randrange(40, 450)
@@ -115,8 +119,8 @@ def evaluation():
             rate = ours().steps / best_seconds(ours)
             genomes = [peer_genome(learner.candidate(brain).saved.brain) for brain in range(1000)]
             networks = [peer.nn.FeedForwardNetwork.create(genome, config) for genome in genomes]
-            start = time.perf_counter()
-            theirs = lean_loop(networks, game.settings, frames) / (time.perf_counter() - start)
+            loop = partial(lean_loop, networks, *masks(game.settings), frames)
+            theirs = loop() / best_seconds(loop)
             note = f"{rate / 1e6:.1f}M against {theirs / 1e3:.0f}k bird-steps a second"
             figure(f"generation {generation}", rate / theirs, "x", at_least=120, note=note)
         learner.tell(ours().metrics["reward"].mean(axis=1))

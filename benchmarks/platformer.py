@@ -1,15 +1,20 @@
-"""The side-scroller and its checker, beside the Java tools' figures for the same levels.
+"""The side-scroller and its checker.
 
-python benchmarks/platformer.py [stepping] [shared_levels] [scaling] [start_up]
+python benchmarks/platformer.py [stepping] [shared_levels] [beside_a_solver] [undecided] ...
 
-The Java programs are not run here. Their figures were measured on one core of the same kind.
+`beside_a_solver` runs the command in BOTCADE_SOLVER with the levels' paths. For each level that it
+wins, it must print a line: its seconds in all, its seconds of searching, and the path.
 """
 
 import csv
+import os
+import shlex
 import statistics
+import subprocess
 import tempfile
 import time
 import warnings
+from pathlib import Path
 
 import numpy as np
 
@@ -21,7 +26,6 @@ from botcade.games.platformer.rules.tick import tick
 
 from harness import best_seconds, figure, in_new_process, main, outside_data
 
-JAVA_TICKS, MFF_CLONE_AND_STEP = 305_000, 541_000  # a second
 warnings.filterwarnings("ignore", ".*the start has no floor")
 
 
@@ -52,46 +56,83 @@ def stepping():
         ticks += 200 * len(route)
         stepped += best_seconds(lambda: game.start(bot, range(200)).advance(len(route)))  # noqa: B023
         cloned += best_seconds(lambda: clone_and_step(game.rules, states, route, 200))  # noqa: B023
-    for name, seconds, peer, target in (
-        ("ticks / the Java engine's", stepped, JAVA_TICKS, 10),
-        ("clone and step / MFF's", cloned, MFF_CLONE_AND_STEP, 4),
-    ):
-        rate = ticks / seconds
-        figure(name, rate / peer, "x", at_least=target, note=f"{rate:,.0f} a second")
+    figure("ticks", ticks / stepped, "a second", at_least=3_050_000)
+    figure("clones and ticks", ticks / cloned, "a second", at_least=2_200_000)
+
+
+def shared_rows():
+    folder = outside_data("platformer-levels")
+    if folder is None:
+        return []
+    with (folder / "peers.tsv").open() as file:
+        return [
+            row | {"path": folder / row["level"]} for row in csv.DictReader(file, delimiter="\t")
+        ]
 
 
 def shared_levels():
     """The 87 levels of peers.tsv, each through `botcade.check` on one core, reading included."""
-    folder = outside_data("platformer-levels")
-    if folder is None:
+    if not (peers := shared_rows()):
         return
-    with (folder / "peers.tsv").open() as file:
-        peers = list(csv.DictReader(file, delimiter="\t"))
     botcade.check("platformer", "meadow").complete()
     ours, extra, missed, tally = [], [], 0, []
     for peer in peers:
         start = time.perf_counter()
-        verdict = botcade.check("platformer", folder / peer["level"], seconds=30, workers=1)
+        verdict = botcade.check("platformer", peer["path"], seconds=30, workers=1)
         ours.append(time.perf_counter() - start)
         verdict.complete()
         extra.append(time.perf_counter() - start - ours[-1])
         missed += peer["known_winnable"] == "yes" and verdict.verdict != "winnable"
         tally.append(verdict.verdict)
-    theirs = [float(peer["mff_grid_cpu_s"]) for peer in peers]
     counts = ", ".join(f"{tally.count(name)} {name}" for name in sorted(set(tally)))
     figure("winnable levels not won", missed, at_most=0, note=counts)
-    for name, measure, target in (("median", statistics.median, 3), ("total", sum, 10)):
-        note = f"{1000 * measure(ours):,.1f} ms"
-        figure(
-            f"{name}: MFF A* Grid / ours", measure(theirs) / measure(ours), "x", target, note=note
-        )
+    figure("median verdict", 1000 * statistics.median(ours), "ms", at_most=4.8)
+    figure("all verdicts", sum(ours), "s", at_most=5)
     figure("median time for the sloppy player's 20 runs", 1000 * statistics.median(extra), "ms")
-    paths = [str(folder / peer["level"]) for peer in peers]
+    paths = [str(peer["path"]) for peer in peers]
     script = (
         "import botcade, sys, warnings; warnings.simplefilter('ignore');"
         "botcade.check('platformer', sys.argv[1:], seconds=30, workers=1)"
     )
     figure("peak memory", in_new_process("-c", script, *paths)[1], "MB", at_most=500)
+
+
+def beside_a_solver():
+    """Levels that both win. Our time includes reading the file and playing the route again."""
+    paths = [str(row["path"]) for row in shared_rows() if row["mff_grid"] == "WIN"]
+    if not paths or "BOTCADE_SOLVER" not in os.environ:
+        print("skipped: set BOTCADE_SOLVER")
+        return
+    command = [*shlex.split(os.environ["BOTCADE_SOLVER"]), *paths]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    rows = []
+    for whole, searching, path in (line.split(maxsplit=2) for line in lines):
+        ours = best_seconds(lambda: botcade.check("platformer", path, seconds=30, workers=1), 1)  # noqa: B023
+        rows.append((ours, float(whole), float(searching)))
+    ours, whole, searching = np.median(rows, axis=0)
+    note = f"{len(rows)} levels; {1000 * ours:.1f} ms"
+    figure("median: the solver's whole run / ours", whole / ours, "x", at_least=3, note=note)
+    figure("median: its search alone / ours", searching / ours, "x", at_least=2)
+
+
+def undecided():
+    """The 57 of 1,000 framework levels that no search wins, on one core."""
+    if folder := outside_data("platformer-undecided"):
+        botcade.check("platformer", "meadow")
+        verdicts = botcade.check("platformer", folder, workers=1)
+        left = sum(verdict.verdict == "unknown" for verdict in verdicts)
+        note = f"{sum(verdict.seconds for verdict in verdicts):.1f} s for all"
+        figure("left unknown", left, f"of {len(verdicts)}", at_most=14, note=note)
+
+
+def long_report():
+    """A report on 10,000 generated levels, without the sloppy player."""
+    levels = [generate(seed, "medium", 200) for seed in range(10_000)]
+    with tempfile.TemporaryDirectory() as folder:
+        path, start = Path(folder, "report.html"), time.perf_counter()
+        botcade.check("platformer", levels=levels, trials=0, report=path)
+        note = f"{time.perf_counter() - start:.0f} s with the checks"
+        figure("its size", path.stat().st_size / 1e6, "MB", at_most=10, note=note)
 
 
 def scaling():
@@ -120,4 +161,4 @@ def start_up():
 
 
 if __name__ == "__main__":
-    main(stepping, shared_levels, scaling, start_up)
+    main(stepping, shared_levels, beside_a_solver, undecided, long_report, scaling, start_up)
