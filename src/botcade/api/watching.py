@@ -102,12 +102,12 @@ def watch(
             count = whole_number("count", count, 1, MAX_COUNT)
             (game_options if kind.count_setting else looks)[kind.count_setting or "count"] = count
         made = make_game(kind, **game_options)
-        found = find_bots(made, bot or BUILT_IN + made.featured_bot, shield, nodes)
-        bots = {name.removeprefix(BUILT_IN): each for name, each in found.items()}
-        if looks.get("count", 1) > 1 and not shield and made.players == 1:
+        bots = find_bots(made, bot or BUILT_IN + made.featured_bot, shield, nodes)
+        bots = bots if bot else {made.featured_bot: bots.popitem()[1]}
+        if bot and looks.get("count", 1) > 1 and not shield and made.players == 1:
             bots = {name: _with_last_generation(made, name, each) for name, each in bots.items()}
         if against is not None:
-            looks["opponent"] = _opponent(made, against, nodes)
+            looks |= {"opponent": _opponent(made, against, nodes), "max_steps": made.max_steps}
         episodes = _episodes(made, seed)
     seats = cycle(range(1 if against is None else made.players))
     playbacks = (
@@ -154,18 +154,20 @@ def play(
         against = BUILT_IN + (SEARCH if SEARCH in made.all_bots else made.featured_bot)
     if against is not None:
         _opponent(made, against, nodes)  # so that a mistake is reported before a window opens
-    seats = cycle(range(made.players if made.competitive else 1))
+    seats = cycle(range(made.players))
     with Window(f"botcade: {made.name}") as window:
         for level, own in _episodes(made, seed):
             level, others = level.for_play()
-            if against is None:
-                players = seated(level, [PUPPET] + [others or PUPPET] * (level.players - 1))
-                person = PersonPlaying(level, level.view, {"you": players}, own, overlay=overlay)
-            else:
+            opponent = None if against is None else _opponent(level, against, nodes)
+            if made.competitive:
                 person = PersonPlaying(
-                    level, level.view, {"you": PUPPET}, own, overlay=overlay,
-                    opponent=_opponent(level, against, nodes), seat=next(seats),
+                    level, level.view, {"you": PUPPET}, own, max_steps=level.max_steps,
+                    overlay=overlay, opponent=opponent, seat=next(seats),
                 )  # fmt: skip
+            else:
+                others = opponent.bot if opponent else others or PUPPET
+                players = seated(level, [PUPPET] + [others] * (level.players - 1))
+                person = PersonPlaying(level, level.view, {"you": players}, own, overlay=overlay)
             person.moves = None if save is None else []
             try:
                 window.show(person)

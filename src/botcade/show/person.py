@@ -97,11 +97,8 @@ class PersonPlaying(Playback):
 
     def _status(self, name: str, batch: Batch) -> str:
         if self.ended:
-            return (
-                ("A draw", "You won", "You lost")[self.result(batch)]
-                if self.opponent
-                else "Game over"
-            )
+            results = "A draw", "You won", "You lost"
+            return results[self.result(batch)] if self.opponent else "Game over"
         if self.awaited and self._refused:
             return "That move is not allowed now"
         if self.awaited:

@@ -33,14 +33,17 @@ def _blacken(surface: pygame.Surface) -> None:
 class _Sheet(pygame.Surface):
     """Notes the rows in which text is written, or leaves out the text in rows already `taken`."""
 
+    # Also for the copies and subsurfaces that pygame makes of one.
+    text_rows = _taken = frozenset[int]()
+
     def clear(self, taken: frozenset[int] = frozenset()) -> None:
         self.set_clip(None)
         _blacken(self)
-        self.text_rows, self._taken = set[int](), taken
+        self.text_rows, self._taken = frozenset(), taken
 
     def blit(self, source: Any, dest: Any = (0, 0), *more: Any, **named: Any) -> pygame.Rect:
         if isinstance(dest[1], int | float) and _is_text(source):
-            self.text_rows.add(int(dest[1]))
+            self.text_rows |= {int(dest[1])}
             if int(dest[1]) in self._taken:
                 return source.get_rect(topleft=dest[:2])
         return super().blit(source, dest, *more, **named)
@@ -100,7 +103,7 @@ class Painter:
         front, back = self._front, self._back
         front.clear()
         self._draw(front, leader)
-        picture, rows = _words(front) & _RGB, frozenset(front.text_rows)
+        picture, rows = _words(front) & _RGB, front.text_rows
         commonness = np.bincount(_colour_bins(picture[::7]), minlength=1 << 12)
         ghosts, rarer = picture.copy(), np.zeros(len(picture), bool)
         commoner = np.zeros(len(picture), np.uint8)  # how many show scenery, it seems

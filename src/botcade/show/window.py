@@ -12,6 +12,7 @@ from botcade.show.playback import Playback
 from botcade.show.view import FASTER_KEYS, SLOWER_KEYS, Controls
 
 FRAME_RATE = 60
+MOST_SKIPPED = 6  # frames
 SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16, 64, 256)
 HELP = "P pause   + - speed   N network   O overlay   Q quit"
 HELP_FRAMES = 4 * FRAME_RATE
@@ -61,13 +62,14 @@ class Window:
         person = playback if isinstance(playback, PersonPlaying) else None
         # A game that runs by the clock waits for the first key.
         owed, unstarted = 0.0, person is not None and not person.waits
+        frames = 1  # how many the last picture took
         while not playback.finished:
             controls = self._read_events(playback, playing=person is not None)
             if self.closed or (person is None and pygame.K_RETURN in controls.pressed):
                 break
             unstarted = unstarted and not (controls.pressed or controls.clicks)
             if not (self.paused or unstarted):
-                pace = SPEEDS[self._speed] * playback.view.fps / FRAME_RATE
+                pace = frames * SPEEDS[self._speed] * playback.view.fps / FRAME_RATE
                 owed = 1.0 if person and person.awaited else owed + pace
             steps, owed = int(owed), owed % 1
             if person is None:
@@ -82,7 +84,10 @@ class Window:
             canvas = self._open(playback.size)
             playback.draw(canvas)
             self._present(canvas, playback.view.keys if unstarted else None, playback.view.size[1])
-            self._clock.tick(FRAME_RATE)
+            milliseconds = self._clock.tick(FRAME_RATE) or 0
+            # A crowd that is slow to draw keeps its pace. A person's game slows down instead.
+            if person is None:
+                frames = min(max(1, round(milliseconds * FRAME_RATE / 1000)), MOST_SKIPPED)
         self._forget_presses()
 
     def show_frame(self, frame: pygame.Surface, fps: int) -> None:

@@ -1,7 +1,8 @@
 """The view of a user's game, from its `draw`."""
 
-import numbers
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from botcade.core.errors import InputError
 from botcade.core.types import Array
@@ -28,12 +29,14 @@ def view_of(game: Any) -> "View | None":
     def click(state: Array, x: int, y: int) -> int | None:
         with blamed_on(game.path):
             move = game.hook("click")(game.user_rules, game.user_state(state), x, y)
-        if move is not None and not isinstance(move, numbers.Real):
+        if move is None:
+            return None
+        if not isinstance(move, int | float | np.number):
             raise InputError(
                 f"{game.path}: click must return a move's index or None, not {move!r:.60}"
             )
         # A click beside the board often works out as a move that does not exist.
-        return int(move) if move is not None and 0 <= move < len(game.actions.names) else None
+        return int(move) if 0 <= move < len(game.actions.names) else None
 
     given, clickable = game.constants, game.hook("click") is not None
     try:

@@ -44,8 +44,9 @@ BUTTON_KEYS = (
 STACK = 16  # rows of a column that are drawn as one sprite
 _OPEN_SKY = bytes([t.EMPTY])
 # Python reads these many times as fast as NumPy's records.
-World: Any = namedtuple("World", WORLD.names or ())  # type: ignore[misc]
-Body: Any = namedtuple("Body", BODY.names or ())  # type: ignore[misc]
+_as_world: Any
+_as_body: Any
+_as_world, _as_body = (namedtuple("Record", it.names or ())._make for it in (WORLD, BODY))
 
 
 @functools.lru_cache(maxsize=512)
@@ -81,7 +82,7 @@ def _stacks(
     return placed
 
 
-def _is_behind_tiles(body: Body) -> bool:
+def _is_behind_tiles(body: Any) -> bool:
     return body.kind == t.PLANT or body.kind >= t.MUSHROOM
 
 
@@ -126,8 +127,8 @@ class PlatformerView(View):
         return [float(bool(keys & (controls.held | controls.pressed))) for keys in BUTTON_KEYS]
 
     def draw(self, surface: pygame.Surface, scene: Scene) -> None:
-        every_world = list(map(World._make, worlds(scene.states).tolist()))
-        every_player = list(map(Body._make, players(scene.states).tolist()))
+        every_world = list(map(_as_world, worlds(scene.states).tolist()))
+        every_player = list(map(_as_body, players(scene.states).tolist()))
         in_play = [world.status in (RUNNING, WON) for world in every_world]
         leader = max(range(len(in_play)), key=lambda at: (in_play[at], every_player[at].x))
         state, world = scene.states[leader], every_world[leader]
@@ -138,7 +139,7 @@ class PlatformerView(View):
         hills = art.hills(VIEW * SCALE)
         shift = -(int(world.camera_x * SCALE) // PARALLAX % hills.width)
         surface.fblits([(hills, (shift, 0)), (hills, (shift + hills.width, 0))])
-        bodies, stride = list(map(Body._make, others(state).tolist())), world.tick // 4 % 2
+        bodies, stride = list(map(_as_body, others(state).tolist())), world.tick // 4 % 2
         self._draw_bodies(canvas, filter(_is_behind_tiles, bodies), stride)
         first = int(world.camera_x) // t.TILE
         tiles = self._tiles(state, first)
@@ -168,13 +169,13 @@ class PlatformerView(View):
             self._tiles_for, self._last_tiles = key, tiles_now(self.rules, state, columns)
         return self._last_tiles
 
-    def _draw_bodies(self, canvas: Canvas, bodies: Iterable[Body], stride: int) -> None:
+    def _draw_bodies(self, canvas: Canvas, bodies: Iterable[Any], stride: int) -> None:
         for body in bodies:
             looks = body.wings == FLYING, stride if body.facing else 0, body.facing
             canvas.stand(art.body(body.kind, *looks, SCALE), body.x, body.y)
 
     def _draw_player(
-        self, canvas: Canvas, world: World, player: Body, colour: int, ghost: bool, tick: int
+        self, canvas: Canvas, world: Any, player: Any, colour: int, ghost: bool, tick: int
     ) -> None:
         x, y, mode = player.x, player.y, world.mode
         stride = (int(x) // 10 % 2 * bool(player.vx)) if player.on_ground else 1
@@ -189,7 +190,7 @@ class PlatformerView(View):
             y += art.SPRITE - (17 if low else 29)
         canvas.stand(sprite, x, y)
 
-    def _draw_status(self, surface: pygame.Surface, world: World) -> None:
+    def _draw_status(self, surface: pygame.Surface, world: Any) -> None:
         points = COIN_POINTS * world.coins + KILL_POINTS * world.kills
         points += LIFE_POINTS * world.lives
         clock = world.milliseconds if self.rules.milliseconds else world.tick * t.TICK_MS
