@@ -4,7 +4,7 @@ import functools
 from collections import namedtuple
 from collections.abc import Iterable
 from itertools import filterfalse
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pygame
@@ -44,9 +44,7 @@ BUTTON_KEYS = (
 STACK = 16  # rows of a column that are drawn as one sprite
 _OPEN_SKY = bytes([t.EMPTY])
 # Python reads these many times as fast as NumPy's records.
-_as_world: Any
-_as_body: Any
-_as_world, _as_body = (namedtuple("Record", it.names or ())._make for it in (WORLD, BODY))
+_World, _Body = (cast(Any, namedtuple)("Record", dtype.names) for dtype in (WORLD, BODY))
 
 
 @functools.lru_cache(maxsize=512)
@@ -127,8 +125,8 @@ class PlatformerView(View):
         return [float(bool(keys & (controls.held | controls.pressed))) for keys in BUTTON_KEYS]
 
     def draw(self, surface: pygame.Surface, scene: Scene) -> None:
-        every_world = list(map(_as_world, worlds(scene.states).tolist()))
-        every_player = list(map(_as_body, players(scene.states).tolist()))
+        every_world = list(map(_World._make, worlds(scene.states).tolist()))
+        every_player = list(map(_Body._make, players(scene.states).tolist()))
         in_play = [world.status in (RUNNING, WON) for world in every_world]
         leader = max(range(len(in_play)), key=lambda at: (in_play[at], every_player[at].x))
         state, world = scene.states[leader], every_world[leader]
@@ -139,7 +137,7 @@ class PlatformerView(View):
         hills = art.hills(VIEW * SCALE)
         shift = -(int(world.camera_x * SCALE) // PARALLAX % hills.width)
         surface.fblits([(hills, (shift, 0)), (hills, (shift + hills.width, 0))])
-        bodies, stride = list(map(_as_body, others(state).tolist())), world.tick // 4 % 2
+        bodies, stride = list(map(_Body._make, others(state).tolist())), world.tick // 4 % 2
         self._draw_bodies(canvas, filter(_is_behind_tiles, bodies), stride)
         first = int(world.camera_x) // t.TILE
         tiles = self._tiles(state, first)
