@@ -36,7 +36,7 @@ def test_the_main_job(cli, tmp_path):
     sources = re.findall(r'src="([^"]*)"', page)
     assert [source.split(";")[0] for source in sources] == ["data:image/gif"] + [
         "data:image/svg+xml"
-    ] * 3
+    ] * 4
     assert Image.open(io.BytesIO(base64.b64decode(sources[0].split(",")[1]))).n_frames > 50
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pygame
 import pytest
@@ -5,6 +7,8 @@ from PIL import Image
 
 import botcade
 from botcade import Actions
+from botcade.api import training_report
+from botcade.api.runs import Checkpoint
 from botcade.show.keys import KEY_CODES, keyboard
 from botcade.show.paint import pixels_of
 from botcade.show.population import Painter
@@ -105,7 +109,7 @@ def test_wrong_keys_are_named(options, words):
 
 def painted(draw, places, **scene):
     surface = pygame.Surface((200, 100), depth=32)
-    Painter(draw, surface.size).paint(surface, Scene(np.array(places), 0, **scene))
+    Painter(draw, surface.size, None, 200).paint(surface, Scene(np.array(places), 0, **scene))
     return pixels_of(surface)
 
 
@@ -187,3 +191,16 @@ def test_examples_are_written_out_but_never_over_a_users_file(cli, tmp_path):
     assert cli("examples", "pong").refused("pong.py", "another folder")
     assert (tmp_path / "pong.py").read_text() == "mine"
     assert cli("examples", "pnog").refused("'pong'")
+
+
+def test_a_report_on_a_long_run_of_a_noisy_picture_stays_small(tmp_path, monkeypatch):
+    noise = "    pygame.surfarray.blit_array(surface, np.random.randint(1 << 24, size=SIZE))\n"
+    (tmp_path / "lanes.py").write_text(f"import numpy as np\n{LANES}{noise}")
+    monkeypatch.setattr(training_report, "LARGEST_CLIP", 100_000)
+    run = botcade.train(tmp_path / "lanes.py", generations=1, out=tmp_path / "run", report=False)
+    recipe = Checkpoint.load_with_arrays(tmp_path / "run/checkpoint.npz")[0].recipe
+    scores = np.random.default_rng(0).random(5000).tolist()
+    rows = [replace(run.history[0], mean=it, validation_reward=it, species={1: 9}) for it in scores]
+    game, bot = botcade.make_game(tmp_path / "lanes.py"), botcade.load_bot(run.bot)
+    page = training_report.training_report(game, bot, recipe, rows, {}, "")
+    assert len(page) < 800_000 and "Validation" in page and "Species" not in page

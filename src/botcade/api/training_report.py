@@ -107,8 +107,8 @@ def _learning_cards(
 
     if len(history) == 1:
         return
-    if getattr(history[-1], "rating", None) is not None:
-        figure = plots.progress_figure(column("rating"), "Elo rating")
+    if history[-1].rating is not None:
+        figure = plots.progress_figure([it or 0.0 for it in column("rating")], "Elo rating")
         note = "The first opponent is rated 0. A lead of 200 points wins about three games in four."
         yield Card("Rating", embedded_figure(figure), note)
     else:

@@ -24,14 +24,12 @@ from botcade.core.seats import combined, seated
 from botcade.games.entry import SEARCH, Entry
 from botcade.learn.trainer import Trainer
 from botcade.show import recorder
-from botcade.show.function_view import FunctionView
 from botcade.show.person import PersonPlaying
-from botcade.show.playback import Opponent, Playback
+from botcade.show.playback import Opponent, Playback, view_of
 from botcade.show.window import Window
 
 MAX_COUNT = 100_000
 RECORDING_SECONDS = 10
-COPIES = 16  # that `train --watch` shows, where a learner has one network and no population
 GENERATION_SECONDS = 20  # the longest that `train --watch` shows one generation
 
 
@@ -204,12 +202,19 @@ def training_window(title: str) -> Iterator[Callable[[Entry, Trainer], None]]:
             seed, candidates = int(now.seeds()[0]), trainer.learner.ask()
             game = game.for_episode(generation * now.episodes, seed)
             # The same view goes on, so that what it plots spans the generations.
-            view = last.view if last and last.game is game else game.view()
-            count = candidates.brains if game.players == 1 else 1
-            if candidates.brains == game.players == 1 and isinstance(view, FunctionView):
-                candidates, count = trainer.learner.candidate(0), COPIES
+            view = last.view if last and last.game is game else view_of(game, game.view)
+            bot, count, opponent = candidates, 1, None
+            if league := trainer.setup.league:
+                bot, opponent = (
+                    trainer.champion or candidates,
+                    Opponent("its opponent", league.opponents(now)[0]),
+                )
+            elif game.players == 1 and candidates.brains > 1:
+                count = candidates.brains
+            elif game.players == 1 and view.copies > 1:
+                bot, count = trainer.learner.candidate(0), view.copies
             last = playback = Playback(
-                game, lambda: view, {"generation": candidates}, seed, count,
+                game, lambda: view, {"the best so far": bot}, seed, count, opponent=opponent,
                 captions={"Generation": str(generation + 1)},
             )  # fmt: skip
             playback.max_steps = min(

@@ -235,7 +235,7 @@ class _GymnasiumGame(Entry):
             rules.idle = [probe := rules.make_env()]
         probe.reset(seed=0)
         try:
-            return FramesView(probe.render().shape, probe.metadata.get("render_fps") or 30)
+            return FramesView(self, probe.render().shape, probe.metadata.get("render_fps") or 30)
         except Exception as error:  # a missing renderer must not cost a finished run its report
             warnings.warn(f"{self.name} cannot be drawn: {error}", stacklevel=2)
             return None

@@ -2,11 +2,9 @@
 
 import pygame
 
+from botcade.core.game import Game
 from botcade.core.types import Array
-from botcade.show.population import Painter
-from botcade.show.view import Scene, View
-
-MOST_GHOSTS = 16  # as an environment takes milliseconds to draw a frame
+from botcade.show.function_view import FunctionView
 
 
 def _draw_frame(surface: pygame.Surface, state: Array) -> None:
@@ -14,14 +12,11 @@ def _draw_frame(surface: pygame.Surface, state: Array) -> None:
         surface.blit(pygame.surfarray.make_surface(env.render().swapaxes(0, 1)), (0, 0))
 
 
-class FramesView(View):
+class FramesView(FunctionView):
     """A state is an object whose `render()` gives an array [y, x, rgb]."""
 
-    ghosts = draws_captions = False
+    most_ghosts = 16  # as an environment takes milliseconds to draw a frame
+    copies = 1
 
-    def __init__(self, shape: tuple[int, ...], fps: float) -> None:
-        self.size, self.fps = (shape[1], shape[0]), round(fps)
-        self._painter = Painter(_draw_frame, self.size, most=MOST_GHOSTS)
-
-    def draw(self, surface: pygame.Surface, scene: Scene) -> None:
-        self._painter.paint(surface, scene)
+    def __init__(self, game: Game, shape: tuple[int, ...], fps: float) -> None:
+        super().__init__(game, _draw_frame, (shape[1], shape[0]), round(fps))

@@ -16,6 +16,8 @@ class FunctionView(View):
     """`draw(surface, state)` draws one episode, and `click(state, x, y)` gives a move or None."""
 
     ghosts = draws_captions = False
+    most_ghosts = 200
+    copies = 16
 
     def __init__(
         self,
@@ -30,7 +32,9 @@ class FunctionView(View):
     ) -> None:
         self._click, self.size, self.fps = click, size, fps
         by_turns = game.turn is not None
-        self._painter = Painter(draw, size, layout or ("grid" if by_turns else None))
+        self._painter = Painter(
+            draw, size, layout or ("grid" if by_turns else None), self.most_ghosts
+        )
         deliberate = game.legal is not None or click is not None
         self._keyboard = keyboard(game.actions, keys, idle, by_turns, deliberate)
         self.waits, self.takes_clicks = self._keyboard.waits, click is not None

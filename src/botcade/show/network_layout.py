@@ -1,6 +1,6 @@
 """Where a network's nodes go in a picture."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from botcade.core.bot import Diagram
 
@@ -8,9 +8,18 @@ MOST_LINKS = 400  # the strongest are drawn; more would be a smear
 MOST_IDLE_INPUTS = 24
 
 
+def _strongest(links: list[tuple[int, int, float]]) -> list[tuple[int, int, float]]:
+    """Weakest first. Each node keeps its share, as one layer's weights may dwarf another's."""
+    ranked, into = [], Counter[int]()
+    for link in sorted(links, key=lambda link: -abs(link[2])):
+        ranked.append((into[link[1]], len(ranked), link))
+        into[link[1]] += 1
+    return sorted((link for *_, link in sorted(ranked)[:MOST_LINKS]), key=lambda it: abs(it[2]))
+
+
 def layout(diagram: Diagram) -> tuple[dict[int, tuple[float, float]], list[tuple[int, int, float]]]:
     """Each node's (x, y) from 0 to 1, inputs on the left, and the links worth drawing."""
-    links = sorted(diagram.links, key=lambda link: abs(link[2]))[-MOST_LINKS:]
+    links = _strongest(diagram.links)
     linked = {node for link in links for node in link[:2]}
     few = len(diagram.inputs) <= MOST_IDLE_INPUTS
     inputs = [node for node in diagram.inputs if few or node in linked]

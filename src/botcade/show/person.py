@@ -14,6 +14,7 @@ from botcade.show.playback import STRIP, Playback
 from botcade.show.view import Controls
 
 BUTTON_HEIGHT, BUTTON_TEXT, MOST_BUTTONS = 32, 20, 100
+LONGEST_HINT = 40  # letters
 
 
 class PersonPlaying(Playback):
@@ -102,7 +103,11 @@ class PersonPlaying(Playback):
         if self.awaited and self._refused:
             return "That move is not allowed now"
         if self.awaited:
-            return "Your move" if self._buttons else f"Your move. {self.view.keys}"
+            return (
+                "Your move"
+                if len(self.view.keys) > LONGEST_HINT
+                else f"Your move. {self.view.keys}"
+            )
         rival = self.opponent.name if self.opponent else "The bot"
         return (
             f"{rival} is thinking"

@@ -21,7 +21,7 @@ from botcade.show.view import Scene, View
 
 STRIP, STRIP_TEXT = 30, 22  # the height of the strip below a game, and of its text
 TRIAL_EPISODES, TRIAL_STEPS = 8, 60  # to see whether a game's seeds make any difference
-STARTING_SECONDS = 3  # from the first copy's start to the last's
+STARTING_SECONDS = 6  # from the first copy's start to the last's
 RESULT_SECONDS = 2  # that the end of a match stays on screen
 
 

@@ -17,7 +17,6 @@ from botcade.show.view import Scene
 
 Draw = Callable[[pygame.Surface, Any], None]
 
-MOST_GHOSTS = 200
 OPACITY, DOUBTFUL_OPACITY = 0.7, 0.35
 CROWDED = 0.4  # of the picture: where more differs, the episodes have no scene in common
 SMALLEST_CELL = 60  # pixels along a grid cell's longer side
@@ -71,9 +70,7 @@ def _colour_bins(words: Array) -> Array:
 class Painter:
     """`layout` is "overlay" or "grid". Without one, episodes are overlaid while they look alike."""
 
-    def __init__(
-        self, draw: Draw, size: tuple[int, int], layout: str | None = None, most: int = MOST_GHOSTS
-    ) -> None:
+    def __init__(self, draw: Draw, size: tuple[int, int], layout: str | None, most: int) -> None:
         self._draw, self._size, self._layout, self._most = draw, size, layout, most
         self._front, self._back = _Sheet(size, depth=32), _Sheet(size, depth=32)
 

@@ -50,6 +50,7 @@ class View:
     captures_mouse = False  # in `play`, until Esc frees it
     ghosts = True  # whether it can draw several bots at once; if not, they go side by side
     only_blits = False  # whether, overlay apart, it only blits sprites that never change
+    copies = 1  # that `train --watch` shows of a learner's one network
     draws_captions = True  # if not, they go in a strip below it
     waits = False  # in `play`, for the person to choose each move
     takes_clicks = True  # if not, a game that waits gets a button for each move
