@@ -58,7 +58,8 @@ def level_sources(kind: type[Entry], level: Any) -> list[Any]:
     if not isinstance(level, str | os.PathLike):
         return [level]
     if not os.path.isdir(level):  # noqa: PTH112
-        return kind.levels_in(Path(level) if os.path.exists(level) else level)  # noqa: PTH110
+        source = Path(level) if os.path.exists(level) else level  # noqa: PTH110
+        return kind.levels_in(source) or [source]  # Reading it will say why it holds none.
     files = [
         path
         for path in files_in(level)

@@ -2,6 +2,8 @@
 
 from botcade.nav.fields import Field
 from botcade.nav.grid import Grid
+from botcade.nav.maps.reading import read_map
+from botcade.nav.maps.tile_map import TileMap
 from botcade.nav.space import Path
 from botcade.nav.terrain import Terrain
 from botcade.nav.warming import warm_up

@@ -1,0 +1,1 @@
+"""A platformer whose level, body and physics are the designer's own."""

@@ -1,0 +1,65 @@
+"""A first legend for a map, guessed from its own names, for the designer to correct."""
+
+import json
+import re
+from collections import Counter, defaultdict
+
+from botcade.games.tilemap.settings import ROLES
+from botcade.nav.maps.legends import entry_for
+from botcade.nav.maps.tile_map import TileMap
+
+LISTED_TILES, LISTED_ENTRIES = 16, 60
+# The first that fits is taken.
+_WORDS = {
+    "ignore": "back|bg|parallax|deco|shadow|text|enem|monster|moving|slope",
+    "one_way": "one.?way|semi.?solid|jump.?thr|platform",
+    "ladder": "ladder|vine|rope",
+    "spring": "spring|bounce|trampoline",
+    "hazard": "hazard|spike|lava|death|kill|danger",
+    "coin": "coin|gem|treasure|chest|collect|pickup|fruit",
+    "key": r"key(?!board)",
+    "door": "door|gate",
+    "exit": "exit|goal|finish|flag",
+    "start": r"start|player|hero|^spawn(?!s)",
+    "solid": "solid|wall|ground|collision|terrain|block|floor|dirt|stone|brick",
+}
+_LETTERS = {
+    "start": "PM@", "exit": "EFG", "solid": "#X1", "one_way": "=", "coin": "o$C", "hazard": "^",
+    "ladder": "H", "key": "kK", "door": "D",
+}  # fmt: skip
+
+
+def _guess(entry: str) -> str | None:
+    if len(entry) == 1:
+        return next((role for role, letters in _LETTERS.items() if entry in letters), None)
+    return next((role for role, words in _WORDS.items() if re.search(words, entry, re.I)), None)
+
+
+def _quoted(entries: list[str]) -> str:
+    return json.dumps(entries[:LISTED_ENTRIES], ensure_ascii=False)
+
+
+def draft_legend(tile_map: TileMap) -> str:
+    entries: dict[str | None, list[str]] = defaultdict(list)
+    tiles: dict[str, Counter[int]] = defaultdict(Counter)
+    for piece in tile_map.pieces:
+        entry = entry_for(piece)
+        if not piece.is_blank and entry not in entries[_guess(entry)]:
+            entries[_guess(entry)].append(entry)
+        if entry == piece.layer and piece.number is not None:
+            tiles[entry][piece.number] += len(piece.boxes)
+    lines = ["[legend]"]
+    for role in ROLES:
+        if entries[role] or role in ("start", "exit", "solid"):
+            lines.append(f"{role} = {_quoted(entries[role])}")
+    if entries[None]:
+        lines.append(f"# No role was guessed for {_quoted(entries[None])}; move any that has one.")
+    lines.append(f"ignore = {_quoted(entries['ignore'] + entries[None])}")
+    for layer, counts in list(tiles.items())[:LISTED_ENTRIES]:
+        if _guess(layer) != "ignore":
+            rarest = sorted(counts.most_common()[-LISTED_TILES:])
+            numbers = ", ".join(f"{number} ({count})" for number, count in rarest)
+            which = "rarest tiles" if len(counts) > LISTED_TILES else "tiles"
+            entry = json.dumps(f"{layer}:{rarest[0][0]}", ensure_ascii=False)
+            lines.append(f"# For one tile, write {entry}. That layer's {which} (and counts): {numbers}")
+    return "\n".join(lines)

@@ -1,0 +1,155 @@
+"""A level: the boxes of each role, from a map and its legend."""
+
+import re
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from botcade.core.documents import Model
+from botcade.core.errors import InputError
+from botcade.core.types import Array
+from botcade.games.tilemap.drafts import draft_legend
+from botcade.games.tilemap.settings import ROLES, TilemapSettings
+from botcade.nav.maps import legends
+from botcade.nav.maps.pieces import MOST_CELLS, Piece, boxes_at
+from botcade.nav.maps.tile_map import FURTHEST, LARGEST_TILE, TileMap, cells_under
+
+FLOORS = ("solid", "one_way", "door")
+_SLOPE = re.compile(r"\b(slopes?|sloped|ramps?)\b")
+_MOVER = re.compile(r"\b(moving|mover|movable|elevators?|lifts?)\b")
+_MOTION = re.compile(r"\b(speed|velocity|path|patrol|waypoints?|dx|dy|moves?|change [xy])\b")
+
+_Pixels = Annotated[float, Field(gt=-FURTHEST, lt=FURTHEST)]
+_Length = Annotated[float, Field(ge=0, lt=FURTHEST)]
+_Side = Annotated[float, Field(ge=1, le=LARGEST_TILE)]
+_Count = Annotated[int, Field(ge=1, le=MOST_CELLS)]
+_Box = tuple[_Pixels, _Pixels, _Length, _Length]  # left, top, width, height
+
+
+class Level(Model):
+    """As replays and checkpoints keep it."""
+
+    columns: _Count
+    rows: _Count
+    tile_size: tuple[_Side, _Side]
+    boxes: dict[str, list[_Box]]
+    first_cell: tuple[int, int] = (0, 0)
+    rooms: dict[str, _Box] = {}  # noqa: RUF012
+    source: str = ""  # the map, if it has pictures to draw the level with
+
+    def of(self, role: str) -> Array:
+        return np.array(self.boxes.get(role, ()), np.float64).reshape(-1, 4)
+
+    def cells_of(self, role: str) -> Array:
+        """Whether a role's boxes cover some of each [row, column]."""
+        return cells_under(self.of(role), self.tile_size, self.columns, self.rows)
+
+    def place(self, x: float, y: float) -> dict[str, Any]:
+        """The cell that holds a point, as the editor counts."""
+        column, row = (np.floor_divide((x, y), self.tile_size) + self.first_cell).tolist()
+        rooms = [
+            name
+            for name, (left, top, width, height) in self.rooms.items()
+            if left <= x < left + width and top <= y < top + height
+        ]
+        return {"column": int(column), "row": int(row)} | ({"room": rooms[0]} if rooms else {})
+
+
+def level_from(tile_map: TileMap, settings: TilemapSettings) -> dict[str, Any]:
+    if not settings.legend:
+        raise InputError(
+            f"{tile_map.source}: a legend must say what the things in the map are. Here is a draft "
+            "from its names; correct it, save it below your physics in a .toml file, and give "
+            f"that as --rules\n\n{draft_legend(tile_map)}\n"
+        )
+    assigned = legends.assign(tile_map.pieces, settings.legend, tile_map.source)
+    boxes = {}
+    for role in ROLES:
+        pieces = assigned.get(role, [])
+        for piece in pieces:
+            _refuse_unsupported(piece, role, tile_map.source)
+        boxes[role] = np.concatenate([np.zeros((0, 4)), *(piece.boxes for piece in pieces)])
+    if tile_map.rooms:
+        for role, more in _around_rooms(tile_map).items():
+            boxes[role] = np.concatenate([boxes[role], more])
+    for role in ROLES:  # In the order of their left edges.
+        each = np.unique(boxes[role].round(4), axis=0)
+        boxes[role] = each if role in ("coin", "key") else _joined(each, role)
+    boxes["start"] = _one_start(boxes["start"], settings, tile_map)
+    level = Level.model_construct(
+        columns=tile_map.columns, rows=tile_map.rows, tile_size=tile_map.tile_size,
+        boxes={role: each.tolist() for role, each in boxes.items() if len(each)},
+        first_cell=tile_map.first_cell, rooms=tile_map.rooms,
+        source=tile_map.source if tile_map.sprites else "",
+    )  # fmt: skip
+    return dict(level)
+
+
+def _spaced(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[_\d]", " ", name).lower()
+
+
+def _refuse_unsupported(piece: Piece, role: str, source: str) -> None:
+    if role not in FLOORS:
+        return
+    properties = {
+        name: value for name, value in piece.properties.items() if value not in ("", "0", "false")
+    }
+    names = _spaced(" ".join([*piece.groups, piece.layer, piece.name, *piece.classes, *properties]))
+    is_object = piece.number is None or len(piece.boxes) == 1
+    if piece.shape or _SLOPE.search(names):
+        what = f"has the shape of a {piece.shape}" if piece.shape else "is a slope by its name"
+        what += "; slopes and curves"
+    elif role != "door" and (
+        _MOVER.search(names) or (is_object and _MOTION.search(_spaced(" ".join(properties))))
+    ):
+        what = "moves, by its name or properties; moving platforms"
+    else:
+        return
+    raise InputError(
+        f"{source}: {legends.narrow_entry_for(piece)!r} {what} are not supported. Replace it with "
+        "upright boxes that stay still, or list it under ignore"
+    )
+
+
+def _around_rooms(tile_map: TileMap) -> dict[str, Array]:
+    """What lies outside joined levels is solid, but to fall out of the bottom of one kills."""
+    rooms = np.array(list(tile_map.rooms.values()))
+    inside = cells_under(rooms, tile_map.tile_size, tile_map.columns, tile_map.rows)
+    below = np.zeros_like(inside)
+    below[1:] = inside[:-1] & ~inside[1:]
+    width, height = tile_map.tile_size
+    cells = {"hazard": np.nonzero(below), "solid": np.nonzero(~inside & ~below)}
+    return {
+        role: boxes_at(columns * width, rows * height, width, height)
+        for role, (rows, columns) in cells.items()
+    }
+
+
+def _joined(boxes: Array, role: str) -> Array:
+    """The same area in fewer boxes. Each one-way platform keeps its top."""
+    for along in {"one_way": (0,), "ladder": (1,)}.get(role, (0, 1)):
+        if len(boxes):
+            across = 1 - along
+            boxes = boxes[np.lexsort(boxes[:, [along, 2 + across, across]].T)]
+            starts, ends = boxes[:, along], boxes[:, along] + boxes[:, 2 + along]
+            in_line = (np.diff(boxes[:, [across, 2 + across]], axis=0) == 0).all(1)
+            firsts = np.flatnonzero([True, *~(in_line & (starts[1:] <= ends[:-1]))])
+            boxes = boxes[firsts]
+            boxes[:, 2 + along] = np.maximum.reduceat(ends, firsts) - boxes[:, along]
+    return np.unique(boxes, axis=0)
+
+
+def _one_start(starts: Array, settings: TilemapSettings, tile_map: TileMap) -> Array:
+    number = settings.start_number or 1
+    if not len(starts):
+        entries = settings.legend.get("start")
+        cure = f"nothing in it is {legends.listed(entries)}" if entries else "the legend names none"
+        raise InputError(f"{tile_map.source}: has no start; {cure}")
+    if number > len(starts) or (len(starts) > 1 and settings.start_number is None):
+        raise InputError(
+            f"{tile_map.source}: has {len(starts)} start{'s' * (len(starts) > 1)}; choose one with "
+            "start_number, which counts from 1, left to right"
+        )
+    return starts[number - 1 : number]

@@ -1,0 +1,1 @@
+"""Readers of Tiled, LDtk, text and CSV maps."""
