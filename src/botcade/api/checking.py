@@ -51,13 +51,15 @@ def check(
     workers: WorkersSpec = None,
     cluster: str | None = None,
     on_verdict: Callable[[Verdict], None] | None = None,
+    on_progress: Callable[[int, int], None] | None = None,
     **settings: Any,
 ) -> Any:
     """A `Verdict` on one `level` or on the rules; a list of them for a folder, `levels` or a sweep.
 
     In a list, a level that cannot be read gets the verdict "error" and the rest are still
     checked. `sweep` maps one or two settings to (low, high) or (low, high, points). `replays` is a
-    folder in which to save each route, and the way into each trap.
+    folder in which to save each route, and the way into each trap. `on_progress` is told how many
+    are done, and of how many.
     """
     kind, changes, seed = find_game(game), merge_changes(set, settings), rng.check_seed(seed)
     if nodes is not None:
@@ -100,6 +102,8 @@ def check(
                 _save_replays(verdict, Path(replays), kind.name, names)
             if on_verdict is not None:
                 on_verdict(verdict)
+            if on_progress is not None:
+                on_progress(len(verdicts), len(jobs))
     if report is not None and write_report:
         write_report(verdicts, Path(report))
     return verdicts if many else verdicts[0]

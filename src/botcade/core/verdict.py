@@ -54,6 +54,11 @@ class Verdict:
         return self.verdict == "winnable" and not self.flawed
 
     @property
+    def outcome(self) -> str:
+        """The verdict for a heading."""
+        return "winnable with flaws" if self.flawed and self.verdict == "winnable" else self.verdict
+
+    @property
     def summary(self) -> str:
         return f"{self.reason} {self.complete().remark}".strip()
 

@@ -1,4 +1,4 @@
-"""Paths and fields on grids and voxel worlds, and readers of world files."""
+"""Paths and fields on grids and voxel worlds, and readers of maps and world files."""
 
 from botcade.nav.fields import Field
 from botcade.nav.grid import Grid
@@ -11,4 +11,7 @@ from botcade.nav.worlds.reading import read_world
 from botcade.nav.worlds.terrain import WorldTerrain
 from botcade.nav.worlds.world import World
 
-__all__ = ["Field", "Grid", "Path", "Terrain", "World", "WorldTerrain", "read_world", "warm_up"]
+__all__ = [
+    "Field", "Grid", "Path", "Terrain", "TileMap", "World", "WorldTerrain", "read_map",
+    "read_world", "warm_up",
+]  # fmt: skip

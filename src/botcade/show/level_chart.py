@@ -14,7 +14,12 @@ GAP = 8  # pixels between the parts of a picture
 RULER = 28, 20  # the width of the one for rows, and the height of the one for columns
 LEAST_WIDTH = 560  # of a heading or a legend
 INK, SWATCH = (31, 41, 55), (150, 190, 230)
-VERDICT_INKS = {"winnable": (22, 128, 72), "unwinnable": (196, 32, 44), "unknown": (190, 110, 0)}
+VERDICT_INKS = {
+    "winnable with flaws": (190, 110, 0),
+    "winnable": (22, 128, 72),
+    "unwinnable": (196, 32, 44),
+    "unknown": (190, 110, 0),
+}
 
 
 class Symbol(NamedTuple):
@@ -42,7 +47,9 @@ def stacked(parts: Sequence[pygame.Surface]) -> pygame.Surface:
     return sheet
 
 
-def ruled(picture: pygame.Surface, tile: int, column: int = 0, row: int = 0) -> pygame.Surface:
+def ruled(
+    picture: pygame.Surface, tile: int, column: int = 0, row: int = 0, row_height: float = 0
+) -> pygame.Surface:
     """With column numbers above and row numbers beside it, from those of its top left tile."""
     left, top = RULER
     sheet = blank((left + picture.width, top + picture.height))
@@ -53,8 +60,9 @@ def ruled(picture: pygame.Surface, tile: int, column: int = 0, row: int = 0) -> 
         pygame.draw.line(sheet, INK, (x, top - 4), (x, top - 1))
         label = font(18).render(str(number), True, INK)
         sheet.blit(label, label.get_rect(midbottom=(x, top - 4)).clamp(sheet.get_rect()))
-    for number in range(row + -row % every, row + picture.height // tile, every):
-        y = top + (number - row) * tile + tile // 2
+    row_height = row_height or tile
+    for number in range(row + -row % every, row + round(picture.height / row_height), every):
+        y = top + int((number - row + 0.5) * row_height)
         pygame.draw.line(sheet, INK, (left - 4, y), (left - 1, y))
         label = font(18).render(str(number), True, INK)
         sheet.blit(label, label.get_rect(midright=(left - 5, y)))

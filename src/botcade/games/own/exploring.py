@@ -7,10 +7,13 @@ count as one. Whatever is in doubt is kept, which is slower and still right.
 import ast
 import inspect
 import linecache
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from typing import Any
 
+from botcade.core.types import Array
 from botcade.games.own.functions import is_users
+from botcade.games.own.objects import Episode, Program
 from botcade.search.explorer.space import StateSpace
 
 # Names through which code can reach a field without spelling it.
@@ -23,23 +26,38 @@ _INDIRECT = {
 def state_space_of(game: Any) -> StateSpace:
     source = _Source(game.path, game.hook("step"))
     judged = source.judged()
+    ignored = {"_steps", "_running", *source.counters(game.legal is not None)}
     return StateSpace(
         game,
-        ignored={"_steps", "_running", *source.counters(game.legal is not None)},
+        ignored=ignored,
         dice={"_rng"},
         uses_chance=source.uses_chance(),
         timed=judged is None or "length" in judged,
         rewarded=judged is None or "reward" in judged,
         merge_key=game.query("merge_key"),
         distance=game.query("distance"),
+        snapshot=None if game.compiled else _snapshotter(game.program, ignored),
+        fields=lambda state: vars(state[0].state),
     )
+
+
+def _snapshotter(program: Program, ignored: set[str]) -> Callable[[Array], bytes]:
+    stand_in = Episode(program, 0)
+
+    def snapshot(state: Array) -> bytes:
+        fields = vars(state[0].state)
+        stand_in.state.__dict__ = {name: fields[name] for name in fields.keys() - ignored}
+        return stand_in.key() + state[0].rolls.to_bytes(8)
+
+    return snapshot
 
 
 class _Source:
     """The code that a game file's functions may run."""
 
     def __init__(self, path: str, step: Any) -> None:
-        body = ast.parse("".join(linecache.getlines(path))).body
+        self._text = "".join(linecache.getlines(path))
+        body = ast.parse(self._text).body
         self._functions = {it.name: it for it in body if isinstance(it, ast.FunctionDef)}
         # Classes, tables of functions and the like may be used from anywhere.
         self._shared = [it for it in body if not isinstance(it, ast.FunctionDef)]
@@ -78,6 +96,8 @@ class _Source:
         return set(map(str, keys)) if len(keys) == sum(_is_name(it, name) for it in nodes) else None
 
     def uses_chance(self) -> bool:
+        if re.search(r"\bimport\b.*\brandom\b|\brandom\b.*\bimport\b|\.random\b", self._text):
+            return True
         for name, place in (("reset", 2), ("step", 3)):
             function = self._functions.get(name)
             if function is None or len(function.args.args) <= place:

@@ -1,16 +1,12 @@
 """Levels drawn whole, each with its route or how far the player gets, as a page or a picture."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 from typing import cast
 
 import numpy as np
 import pygame
 
-from botcade.core.errors import InputError
-from botcade.core.files import replacing, write_text
 from botcade.core.types import Array
 from botcade.core.verdict import Verdict
 from botcade.games.platformer import art, reach, search
@@ -18,13 +14,11 @@ from botcade.games.platformer.game import Platformer
 from botcade.games.platformer.rules import terrain as t
 from botcade.games.platformer.view import Canvas
 from botcade.show import level_chart as chart
-from botcade.show import pages
+from botcade.show import level_report
 from botcade.show.paint import PALETTE, SHADOW, blend, gradient
 
 STRIP = 1000  # columns; a longer level is cut into strips, one below another
 PAGE_STRIP = 63  # the same on a page, whose width they fill
-# A report draws this many tiles, and then only lists its levels: 100 levels of the usual size.
-MOST_TILES = 100 * 200 * 16
 ROUTE, BLOCK, DOUBT, DUSK = (255, 255, 255), (226, 48, 60), (255, 170, 30), 0.45
 SYMBOLS = {
     "route": chart.Symbol("line", ROUTE, "a route that wins"),
@@ -77,12 +71,13 @@ def _mark(canvas: Canvas, verdict: Verdict, trail: Array) -> None:
         pygame.draw.rect(surface, SYMBOLS[verdict.verdict].colour, band.inflate(6, 0), 3)
 
 
-def picture(verdict: Verdict, strip: int = STRIP) -> pygame.Surface:
+def picture(verdict: Verdict, for_page: bool = False) -> pygame.Surface:
     """A checked level with its rulers, its marks and their legend."""
     game = cast(Platformer, verdict.complete().game)
     (width, height), trail = game.rules.cells.shape, _trail(game, verdict)
     bound = reach.blocked(game.rules) if verdict.verdict == "unwinnable" else None
-    strip = math.ceil(width / math.ceil(width / strip))  # so that the last is not a sliver
+    most = PAGE_STRIP if for_page else STRIP
+    strip = math.ceil(width / math.ceil(width / most))  # so that the last is not a sliver
     strips = []
     for first in range(0, width, strip):
         columns = slice(first, first + strip)
@@ -100,56 +95,5 @@ def picture(verdict: Verdict, strip: int = STRIP) -> pygame.Surface:
     return chart.stacked([*strips, chart.legend(symbols, strips[0].width)])
 
 
-def _named(verdicts: list[Verdict]) -> Iterator[tuple[str, Verdict]]:
-    for number, verdict in enumerate(verdicts, 1):
-        swept = (f"{key}={value}" for key, value in verdict.swept.items())
-        yield " ".join([verdict.level or f"Level {number}", *swept]), verdict
-
-
-def _to_draw(verdicts: list[Verdict]) -> set[int]:
-    """The places in `verdicts` of as many as fit, those that are not won first."""
-    chosen, tiles = set(), 0
-    for at in sorted(range(len(verdicts)), key=lambda at: verdicts[at].verdict == "winnable"):
-        if verdicts[at].game is not None and tiles < MOST_TILES:
-            chosen.add(at)
-            tiles += cast(Platformer, verdicts[at].game).rules.cells.size
-    return chosen
-
-
-def _note(verdict: Verdict) -> str:
-    return " ".join([verdict.summary, *verdict.details.get("warnings", ())])
-
-
-def _write_picture(verdicts: list[Verdict], path: Path) -> None:
-    drawn, parts = _to_draw(verdicts), []
-    if not drawn:
-        raise InputError(f"{path}: no level could be read, so there is nothing to draw")
-    for at, (name, verdict) in enumerate(_named(verdicts)):
-        if at in drawn:
-            level = picture(verdict)
-            parts += [chart.heading(name, verdict.verdict, _note(verdict), level.width), level]
-    if others := len(verdicts) - len(drawn):
-        parts.append(
-            chart.heading(f"{others:,} more", "not drawn", "An .html report lists all.", 0)
-        )
-    with replacing(path) as draft:
-        draft.write_bytes(chart.png(chart.stacked(parts)))
-
-
 def write_report(verdicts: list[Verdict], path: Path) -> None:
-    if path.suffix.lower() == ".png":
-        _write_picture(verdicts, path)
-        return
-    drawn, cards, listed = _to_draw(verdicts), [], dict[str, dict[str, str]]()
-    for at, (name, verdict) in enumerate(_named(verdicts)):
-        if at in drawn:
-            image = pages.embedded(chart.png(picture(verdict, PAGE_STRIP)), "png")
-            title = f"{name}: {verdict.verdict}"
-            cards.append(pages.Card(title, image, _note(verdict), wide=True, scrolls=True))
-        else:
-            listed.setdefault(verdict.verdict, {})[f"{at + 1}. {name}"] = _note(verdict)
-    cards += [pages.Card(f"Not drawn: {it}", table=listed[it], wide=True) for it in sorted(listed)]
-    tally = Counter(verdict.verdict for verdict in verdicts)
-    figures = {str(name): f"{count:,}" for name, count in tally.most_common()}
-    key = "Columns and rows are counted from 0."
-    write_text(path, pages.page("Can these levels be won?", key, figures, cards))
+    level_report.write_report(verdicts, path, picture, "Columns and rows are counted from 0.")

@@ -99,13 +99,20 @@ def _mark_area(grid: _Grid, box: Any, left: float, right: float, lift: float, fl
 def _mark_launches(rules: Rules, grid: _Grid, doors_open: np.uint64) -> None:
     physics = rules.physics
     # A wall jump comes a step after the touch.
-    lift = max(physics.jump_speed, physics.air_jump_speed, physics.spring_speed, physics.climb_speed)
+    lift = max(
+        physics.jump_speed, physics.air_jump_speed, physics.spring_speed, physics.climb_speed
+    )
     for box in rules.boxes:
         if box.role <= t.LADDER_TOP:  # Doors count as floors and walls, even if they may be open.
             for column in range(_column(grid, box.left), _column(grid, box.right) + 1):
                 left, cell = column * grid.side, grid.cells[_row(grid, box.top), column]
-                if left < box.right and not _is_covered(rules, box, left, left + grid.side, doors_open):
-                    cell.highest, cell.lowest = min(cell.highest, box.top), max(cell.lowest, box.top)
+                if left < box.right and not _is_covered(
+                    rules, box, left, left + grid.side, doors_open
+                ):
+                    cell.highest, cell.lowest = (
+                        min(cell.highest, box.top),
+                        max(cell.lowest, box.top),
+                    )
         if box.role <= t.DOOR and physics.wall_jump:
             _mark_area(grid, box, box.left, box.left, lift, _JUMP)
             _mark_area(grid, box, box.right, box.right, lift, _JUMP)

@@ -77,8 +77,11 @@ def investigate(explorer: Explorer) -> Findings:
             found.grains += 1
         if found.route is None or not found.coins.all():
             found.bound = bound = found.bound or Bound(rules, bodies(explorer.start))
-            in_doubt |= found.route is None and not routes.is_refuted(explorer.game, bound)
-            in_doubt |= (bound.touches(t.COIN) & ~found.coins).any()
+            is_lost = routes.is_refuted(explorer.game, bound)
+            in_doubt |= found.route is None and not is_lost
+            # Beside a proof that there is no win, a doubt about coins earns only one finer look.
+            if not (is_lost and halvings):
+                in_doubt |= bool((bound.touches(t.COIN) & ~found.coins).any())
         if not in_doubt or explorer.states + GROWTH * len(survey.nodes) > explorer.nodes:
             break
     return found
@@ -95,7 +98,11 @@ def _verdict(explorer: Explorer, found: Findings) -> LevelVerdict:
     ]
     traps = [
         layout.place(trap.body["x"] + rules.width / 2, trap.body["y"] + rules.height / 2)
-        | {"proved": trap.proved, "steps": len(trap.actions), "doors_opened": int(trap.body["doors_open"]).bit_count()}
+        | {
+            "proved": trap.proved,
+            "steps": len(trap.actions),
+            "doors_opened": int(trap.body["doors_open"]).bit_count(),
+        }
         for trap in found.traps
     ]
     verdict = LevelVerdict("unknown", reached=found.reached)
@@ -183,4 +190,6 @@ def describe(place: dict[str, Any]) -> str:
 
 def _places(places: list[dict[str, Any]]) -> str:
     named = [describe(it) + " (not proved)" * (not it["proved"]) for it in places[:NAMED_PLACES]]
-    return "; ".join(named) + f"; and {len(places) - NAMED_PLACES} more" * (len(places) > NAMED_PLACES)
+    return "; ".join(named) + f"; and {len(places) - NAMED_PLACES} more" * (
+        len(places) > NAMED_PLACES
+    )

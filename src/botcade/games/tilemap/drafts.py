@@ -8,7 +8,7 @@ from botcade.games.tilemap.settings import ROLES
 from botcade.nav.maps.legends import entry_for
 from botcade.nav.maps.tile_map import TileMap
 
-LISTED_TILES, LISTED_ENTRIES = 16, 60
+LISTED_TILES, LISTED_ENTRIES = 32, 60
 # The first that fits is taken.
 _WORDS = {
     "ignore": "back|bg|parallax|deco|shadow|text|enem|monster|moving|slope",
@@ -20,8 +20,8 @@ _WORDS = {
     "key": r"key(?!board)",
     "door": "door|gate",
     "exit": "exit|goal|finish|flag",
-    "start": r"start|player|hero|^spawn(?!s)",
-    "solid": "solid|wall|ground|collision|terrain|block|floor|dirt|stone|brick",
+    "start": r"start\b|player|hero|^spawn\b",
+    "solid": "solid|walls?\b|ground|foreground|collision|terrain|block|floor|dirt|stone|brick",
 }
 _LETTERS = {
     "start": "PM@", "exit": "EFG", "solid": "#X1", "one_way": "=", "coin": "o$C", "hazard": "^",
@@ -29,10 +29,16 @@ _LETTERS = {
 }  # fmt: skip
 
 
+def spaced(name: str) -> str:
+    """A name such as "OneWay_2" as plain words."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[_\d]", " ", name).lower()
+
+
 def _guess(entry: str) -> str | None:
     if len(entry) == 1:
         return next((role for role, letters in _LETTERS.items() if entry in letters), None)
-    return next((role for role, words in _WORDS.items() if re.search(words, entry, re.I)), None)
+    fitting = (role for role, words in _WORDS.items() if re.search(rf"\b({words})", spaced(entry)))
+    return next(fitting, None)
 
 
 def _quoted(entries: list[str]) -> str:
@@ -61,5 +67,7 @@ def draft_legend(tile_map: TileMap) -> str:
             numbers = ", ".join(f"{number} ({count})" for number, count in rarest)
             which = "rarest tiles" if len(counts) > LISTED_TILES else "tiles"
             entry = json.dumps(f"{layer}:{rarest[0][0]}", ensure_ascii=False)
-            lines.append(f"# For one tile, write {entry}. That layer's {which} (and counts): {numbers}")
+            lines.append(
+                f"# For one tile, write {entry}. That layer's {which} (and counts): {numbers}"
+            )
     return "\n".join(lines)

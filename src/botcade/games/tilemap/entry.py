@@ -13,10 +13,10 @@ from botcade.core.verdict import Verdict
 from botcade.games.entry import Entry
 from botcade.games.tilemap import checker, routes
 from botcade.games.tilemap.bound import Bound
-from botcade.games.tilemap.rules import bodies
 from botcade.games.tilemap.exploring import Explorer
 from botcade.games.tilemap.game import Tilemap
 from botcade.games.tilemap.levels import level_from
+from botcade.games.tilemap.rules import bodies
 from botcade.games.tilemap.settings import TilemapSettings
 from botcade.learn.defaults import Training
 from botcade.learn.validation import Validation
@@ -75,7 +75,9 @@ class TilemapEntry(Tilemap, Entry):
         return np.zeros((0, self.actions.width))
 
     def make_bot(self, name: str) -> Bot:
-        return Bot(keep_action, 0, plan=_follow_route) if name == "route" else super().make_bot(name)
+        return (
+            Bot(keep_action, 0, plan=_follow_route) if name == "route" else super().make_bot(name)
+        )
 
     def check(self, nodes: int | None, seed: int) -> Verdict:
         return checker.check(self.for_episode(0, seed), nodes, seed)

@@ -1,6 +1,5 @@
 """A level as the explorer sees it: the moves worth trying, and which states are near enough."""
 
-import copy
 import itertools
 import math
 from collections.abc import Iterator
@@ -34,7 +33,8 @@ from botcade.search.explorer.space import StateSpace
 from botcade.search.explorer.walk import Walk, storage_for
 
 IDLE = 0  # the move that presses nothing
-LONGEST_HOLD = 30  # steps, for a slow start or a slow climb
+LONGEST_HOLD = 240  # steps, for a slow start or a slow climb
+MOST_SPEEDS = 8  # cells between rest and top speed, at the first grain
 _EXTRAS = (None, JUMP, UP, DOWN, DASH)  # each goes with no direction, left and right
 
 
@@ -75,6 +75,15 @@ def _fingerprint(
 ) -> Any:
     """The high half has the events at which a held move must be let go."""
     body, physics = body_at(work.state, 0), rules.physics
+    footing = body.grounded + 2 * body.at_ladder + 4 * body.climbing
+    events = _mixed(body.touching, footing + 8 * body.wall * physics.wall_jump)
+    if body.keys_taken:
+        events += rng.derive(body.keys_taken, body.doors_open)
+    # A change of speed must reach the next cell of speeds, or its siblings would hide it.
+    vx, before = body.vx, body_at(parents[index], 0).vx
+    is_changing = vx != before and 0 < abs(vx) < physics.run_speed
+    if is_changing and events == high and int(vx * scales.vx) == int(before * scales.vx):
+        return low, high
     rising = min(body.vy, 0.0)
     top_of_arc = body.y - rising * rising / (2 * physics.gravity)
     needs_release = body.jump_held and (body.air_jumps > 0 or physics.wall_jump)
@@ -86,11 +95,7 @@ def _fingerprint(
     cell = _mixed(cell, int(body.vx * scales.vx))
     cell = _mixed(cell, math.floor(body.vy * scales.vy))
     cell = _mixed(cell, flags + 8 * body.air_jumps + 1024 * timers)
-    footing = body.grounded + 2 * body.at_ladder + 4 * body.climbing
-    events = _mixed(body.touching, footing + 8 * body.wall * physics.wall_jump)
-    if body.keys_taken:
-        events += rng.derive(body.keys_taken, body.doors_open)
-    return rng.derive(0, _mixed(events, 0) ^ rng.derive(1, cell)), events
+    return rng.derive(cell, events), events  # type: ignore[arg-type]
 
 
 class Explorer:
@@ -99,8 +104,7 @@ class Explorer:
     def __init__(self, game: Tilemap, nodes: int, seed: int) -> None:
         self.game, self.nodes, self.seed, self.states = game, nodes, seed, 0
         self.whole = StateSpace(game)
-        coinless = copy.copy(game)
-        coinless.state_size = BODY_WORDS
+        coinless = game.altered(state_size=BODY_WORDS)
         self._space = StateSpace(coinless, actions=_moves(game.rules), useful=_useful)
         self._storage = storage_for(self._space)
         self.start = self.whole.start(seed)
@@ -113,8 +117,11 @@ class Explorer:
         rise = physics.jump_speed / physics.gravity
         steps = max(1, round(min(half_tile / physics.run_speed, max(rise / 4, 2)))) / 2**halvings
         side = min(0.7 * steps * physics.run_speed, half_tile / 2**halvings)
-        speeds = 2**halvings * 2 / physics.run_speed * (1 + 1e-9)  # Top speed has its own cell.
-        scales = _Scales(1 / side, speeds, 1 / (steps * physics.gravity))
+        # Steering should cross a cell of speeds in a third of a jump's rise.
+        steering = physics.acceleration * min(physics.air_control or 1, 1) * max(rise / 3, 4)
+        speeds = min(max(round(physics.run_speed / steering), 2), MOST_SPEEDS) * 2**halvings
+        to_speeds = speeds / physics.run_speed * (1 + 1e-9)  # Top speed has a cell of its own.
+        scales = _Scales(1 / side, to_speeds, 1 / (steps * physics.gravity))
         return Grain(_fingerprint, scales, math.ceil(steps), LONGEST_HOLD)
 
     def walk(self, halvings: int, start: Array | None = None, keeps_edges: bool = False) -> Walk:
@@ -128,7 +135,10 @@ class Explorer:
             before = walk.visited.count
             endings = list(walk.advance(before + self.nodes - self.states))
             self.states += walk.visited.count - before
-            yield walk.layer, endings[0] if len(endings) == 1 else np.concatenate([walk.layer[:0], *endings])
+            yield (
+                walk.layer,
+                endings[0] if len(endings) == 1 else np.concatenate([walk.layer[:0], *endings]),
+            )
 
     def after(self, actions: Array) -> Array:
         """The whole state, with its coins, that some actions lead to."""

@@ -13,7 +13,7 @@ from botcade.games.tilemap import rules, terrain
 from botcade.games.tilemap.generator import generate
 from botcade.games.tilemap.levels import Level
 from botcade.games.tilemap.observations import OBSERVATIONS
-from botcade.games.tilemap.rules import BODY_WORDS, DEAD, WON, bodies
+from botcade.games.tilemap.rules import BODY_WORDS, BUTTONS, DEAD, WON, bodies
 from botcade.games.tilemap.settings import TilemapSettings
 
 # An episode is cut off after the time to run this many times the way to the exit, and a bit more.
@@ -28,7 +28,7 @@ class Tilemap(Game):
 
     settings: TilemapSettings
     rules: terrain.Rules
-    actions = Actions.buttons(*rules.BUTTONS)
+    actions = Actions.buttons(*BUTTONS)
     observations = OBSERVATIONS
     state_dtype = np.dtype(np.uint64)
 
@@ -48,6 +48,12 @@ class Tilemap(Game):
         if self.level is not None:
             return super().for_episode(index, seed)
         return type(self)(self.settings, generate(int(seed), self.settings.tile_size))
+
+    def altered(self, **attributes: Any) -> Self:
+        """A twin that shares the level's tables. `copy.copy` would give a cached, shared game."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self) | attributes)
+        return twin
 
     def metrics(self, states: Array) -> dict[str, Array]:
         body = bodies(states)

@@ -9,7 +9,7 @@ from pydantic import Field
 from botcade.core.documents import Model
 from botcade.core.errors import InputError
 from botcade.core.types import Array
-from botcade.games.tilemap.drafts import draft_legend
+from botcade.games.tilemap.drafts import draft_legend, spaced
 from botcade.games.tilemap.settings import ROLES, TilemapSettings
 from botcade.nav.maps import legends
 from botcade.nav.maps.pieces import MOST_CELLS, Piece, boxes_at
@@ -71,7 +71,7 @@ def level_from(tile_map: TileMap, settings: TilemapSettings) -> dict[str, Any]:
             _refuse_unsupported(piece, role, tile_map.source)
         boxes[role] = np.concatenate([np.zeros((0, 4)), *(piece.boxes for piece in pieces)])
     if tile_map.rooms:
-        for role, more in _around_rooms(tile_map).items():
+        for role, more in _around_rooms(tile_map, boxes["solid"]).items():
             boxes[role] = np.concatenate([boxes[role], more])
     for role in ROLES:  # In the order of their left edges.
         each = np.unique(boxes[role].round(4), axis=0)
@@ -86,23 +86,19 @@ def level_from(tile_map: TileMap, settings: TilemapSettings) -> dict[str, Any]:
     return dict(level)
 
 
-def _spaced(name: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|[_\d]", " ", name).lower()
-
-
 def _refuse_unsupported(piece: Piece, role: str, source: str) -> None:
     if role not in FLOORS:
         return
     properties = {
         name: value for name, value in piece.properties.items() if value not in ("", "0", "false")
     }
-    names = _spaced(" ".join([*piece.groups, piece.layer, piece.name, *piece.classes, *properties]))
+    names = spaced(" ".join([*piece.groups, piece.layer, piece.name, *piece.classes, *properties]))
     is_object = piece.number is None or len(piece.boxes) == 1
     if piece.shape or _SLOPE.search(names):
         what = f"has the shape of a {piece.shape}" if piece.shape else "is a slope by its name"
         what += "; slopes and curves"
     elif role != "door" and (
-        _MOVER.search(names) or (is_object and _MOTION.search(_spaced(" ".join(properties))))
+        _MOVER.search(names) or (is_object and _MOTION.search(spaced(" ".join(properties))))
     ):
         what = "moves, by its name or properties; moving platforms"
     else:
@@ -113,12 +109,14 @@ def _refuse_unsupported(piece: Piece, role: str, source: str) -> None:
     )
 
 
-def _around_rooms(tile_map: TileMap) -> dict[str, Array]:
+def _around_rooms(tile_map: TileMap, solids: Array) -> dict[str, Array]:
     """What lies outside joined levels is solid, but to fall out of the bottom of one kills."""
-    rooms = np.array(list(tile_map.rooms.values()))
-    inside = cells_under(rooms, tile_map.tile_size, tile_map.columns, tile_map.rows)
+    inside, solid = (
+        cells_under(boxes, tile_map.tile_size, tile_map.columns, tile_map.rows)
+        for boxes in (np.array(list(tile_map.rooms.values())), solids)
+    )
     below = np.zeros_like(inside)
-    below[1:] = inside[:-1] & ~inside[1:]
+    below[1:] = inside[:-1] & ~solid[:-1] & ~inside[1:]
     width, height = tile_map.tile_size
     cells = {"hazard": np.nonzero(below), "solid": np.nonzero(~inside & ~below)}
     return {

@@ -1,7 +1,5 @@
 """Ways to win a level: to its exit or, if it has none, past every coin; and with a weaker jump."""
 
-import copy
-
 import numpy as np
 
 from botcade.core.types import Array
@@ -40,7 +38,7 @@ def _leg(explorer: Explorer, survey: Survey, state: Array) -> Array | None:
         for index in np.unique(indexes[wanted[coins]]):
             row, left = layer[index], wanted.copy()
             left[coins[indexes == index]] = False
-            node = survey.walk.visited.find(row["low"], row["high"])
+            node = survey.walk.visited.find(int(row["low"]), int(row["high"]))
             if not left.any() or (node is not None and survey.coins_ahead(node)[left].all()):
                 return walk.actions_to(row)
     return None
@@ -65,15 +63,12 @@ def find_route(explorer: Explorer, halvings: int) -> Array | None:
 
 
 def margin(game: Tilemap, halvings: int, nodes: int) -> float:
-    """The largest share, in hundredths, by which a weaker jump was seen to win.
+    """The largest share, in hundredths, by which a weaker jump was seen to win, by bisection."""
 
-    The answer is found by bisection at one grain, and then pushed on at the next.
-    """
-
-    def wins(hundredths: int, halvings: int) -> bool:
-        weaker = copy.copy(game)
-        weaker.settings = game.settings.with_weaker_jump(hundredths / MARGIN_STEPS)
-        weaker.rules = game.rules._replace(physics=t.physics_of(weaker.settings))
+    def wins(hundredths: int) -> bool:
+        settings = game.settings.with_weaker_jump(hundredths / MARGIN_STEPS)
+        rules = game.rules._replace(physics=t.physics_of(settings))
+        weaker = game.altered(settings=settings, rules=rules)
         explorer = Explorer(weaker, nodes, 0)
         if is_refuted(weaker, Bound(weaker.rules, bodies(explorer.start))):
             return False
@@ -82,7 +77,5 @@ def margin(game: Tilemap, halvings: int, nodes: int) -> float:
     won, lost = 0, MARGIN_STEPS + 1
     while lost - won > 1:
         middle = (won + lost) // 2
-        won, lost = (middle, lost) if wins(middle, halvings) else (won, middle)
-    while won < MARGIN_STEPS and wins(won + 1, halvings + 1):
-        won += 1
+        won, lost = (middle, lost) if wins(middle) else (won, middle)
     return won / MARGIN_STEPS

@@ -54,7 +54,9 @@ def bit(number: int) -> np.uint64:
 
 @inline
 def distance_at(rules: Rules, x: float, y: float) -> int:
-    return rules.distances[row_of(rules, y + rules.height / 2), column_of(rules, x + rules.width / 2)]
+    return rules.distances[
+        row_of(rules, y + rules.height / 2), column_of(rules, x + rules.width / 2)
+    ]
 
 
 @kernel

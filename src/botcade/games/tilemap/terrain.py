@@ -151,13 +151,28 @@ def make_rules(level: Level, settings: TilemapSettings) -> Rules:
         looks[level.cells_of(role)] = look
     distances = np.where(level.cells_of("exit"), 0, -1).astype(np.int32)
     _flood(looks == _LOOKS["solid"], distances, np.empty(distances.size, np.int32))
-    start = _start(level, boxes, body, size)
+    start_x, start_y = _start(level, boxes, body, size)
     return Rules(
-        physics_of(settings), boxes, entries, firsts, level.columns, level.rows, *(1 / tile).tolist(),
-        *body.tolist(), float(size[0] - body[0]), float(size[1]), *start,
-        int(np.searchsorted(boxes["role"], COIN)), len(level.of("coin")), "exit" in level.boxes,
-        looks, distances,
-    )  # type: ignore[call-arg]  # fmt: skip
+        physics=physics_of(settings),
+        boxes=boxes,
+        entries=entries,
+        firsts=firsts,
+        columns=level.columns,
+        rows=level.rows,
+        columns_a_pixel=float(1 / tile[0]),
+        rows_a_pixel=float(1 / tile[1]),
+        width=float(body[0]),
+        height=float(body[1]),
+        furthest_x=float(size[0] - body[0]),
+        deadly_y=float(size[1]),
+        start_x=start_x,
+        start_y=start_y,
+        first_coin=int(np.searchsorted(boxes["role"], COIN)),
+        coins=len(level.of("coin")),
+        has_exit="exit" in level.boxes,
+        looks=looks,
+        distances=distances,
+    )
 
 
 def _boxes(level: Level, settings: TilemapSettings, body: Array) -> Array:
@@ -173,11 +188,12 @@ def _boxes(level: Level, settings: TilemapSettings, body: Array) -> Array:
     if not settings.spring_speed:
         del given[SPRING]
     parts = []
-    for role, (left, top, width, height) in sorted((it, each.T) for it, each in given.items()):
+    for code in sorted(given):
+        left, top, width, height = given[code].T
         part = np.zeros(len(left), BOX)
         part["left"], part["top"] = (left - body[0]).round(4), (top - body[1]).round(4)
         part["right"], part["bottom"] = (left + width).round(4), (top + height).round(4)
-        part["role"], part["number"] = role, np.arange(len(part))
+        part["role"], part["number"] = code, np.arange(len(part))
         parts.append(part)
     return np.concatenate(parts)
 
@@ -193,7 +209,9 @@ def _index(boxes: Array, level: Level, cells_a_pixel: Array) -> tuple[Array, Arr
     if counts.sum() > MOST_ENTRIES:
         raise InputError("the level has too many things on top of each other, or too large a body")
     owners = np.repeat(np.arange(len(boxes), dtype=np.uint32), counts)
-    down, along = np.divmod(np.arange(len(owners)) - (counts.cumsum() - counts)[owners], widths[owners])
+    down, along = np.divmod(
+        np.arange(len(owners)) - (counts.cumsum() - counts)[owners], widths[owners]
+    )
     corners = ((boxes["role"] > LADDER_TOP) * level.rows + top) * level.columns + left
     cells = corners[owners] + down * level.columns + along
     firsts = np.bincount(cells + 1, minlength=2 * level.rows * level.columns + 1).cumsum()
@@ -209,7 +227,9 @@ def _start(level: Level, boxes: Array, body: Array, size: Array) -> list[float]:
     reach = np.maximum(level.tile_size, body) / 2
     near = boxes[boxes["role"] <= DOOR]
     for axis, (low, high) in enumerate((("left", "right"), ("top", "bottom"))):
-        near = near[(near[low] < wanted[axis] + reach[axis]) & (near[high] > wanted[axis] - reach[axis])]
+        near = near[
+            (near[low] < wanted[axis] + reach[axis]) & (near[high] > wanted[axis] - reach[axis])
+        ]
     xs = np.unique([wanted[0], *near["left"], *near["right"]]).clip(0, size[0] - body[0])
     ys = np.unique([wanted[1], *near["top"], *near["bottom"]])
     places = np.stack(np.meshgrid(xs, ys), -1).reshape(-1, 2)

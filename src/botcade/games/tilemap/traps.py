@@ -36,7 +36,8 @@ def find_traps(explorer: Explorer, survey: Survey) -> tuple[list[Trap], bool]:
             if _missing(explorer, survey, node, survey.coins_ahead(node)).any()
         }
     met = graph.first_met(np.isin(graph.components, list(entrances)))
-    traps, areas, any_false = [], set(), False
+    traps: list[Trap] = []
+    areas, any_false = set[bytes](), False
     for component in dict.fromkeys(graph.components[met].tolist()):
         members = survey.nodes[graph.components == component]
         floor = np.flatnonzero(cells_of(rules, members[members["is_at_rest"]])).tobytes()

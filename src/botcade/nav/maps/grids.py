@@ -24,7 +24,9 @@ def read_text_grid(text: str, source: str, side: float) -> TileMap:
     lines = [line.rstrip() for line in lines]
     for number, line in enumerate(lines, 1):
         if "\t" in line:
-            raise InputError(f"{source}, line {number}: has a tab, whose width is unknown; use spaces")
+            raise InputError(
+                f"{source}, line {number}: has a tab, whose width is unknown; use spaces"
+            )
     columns = max(map(len, lines))
     check_size(columns, len(lines), source)
     blank = max(" .-", key=lambda letter: sum(line.count(letter) for line in lines))

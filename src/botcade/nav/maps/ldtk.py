@@ -46,7 +46,9 @@ def joined_levels(project: dict[str, Any]) -> list[list[str]]:
     names = list(levels)
     boxes = np.array([_box(level) for level, _ in levels.values()]).reshape(-1, 4)
     planes = np.array([(id(it), level.get("worldDepth", 0)) for level, it in levels.values()])
-    is_free = np.array([it.get("worldLayout") in ("Free", "GridVania") for _, it in levels.values()])
+    is_free = np.array(
+        [it.get("worldLayout") in ("Free", "GridVania") for _, it in levels.values()]
+    )
     is_left = np.ones(len(names), bool)
     for first in range(len(names)):
         members = [first] if is_left[first] else []
@@ -85,7 +87,9 @@ def read_ldtk(project: dict[str, Any], path: Path, chosen: str = "") -> TileMap:
     for name, box in zip(names, boxes, strict=True):
         reader.add_level(levels[name][0], box[:2])
     side = min(reader.sides["IntGrid"] or reader.sides["Tiles"] or [project["defaultGridSize"]])
-    columns, rows = np.ceil((boxes[:, :2] + boxes[:, 2:]).max(0) / max(side, 1)).astype(int).tolist()
+    columns, rows = (
+        np.ceil((boxes[:, :2] + boxes[:, 2:]).max(0) / max(side, 1)).astype(int).tolist()
+    )
     rooms = dict(zip(names, map(tuple, boxes.tolist()), strict=True)) if len(names) > 1 else {}
     source = f"{path}#{chosen}" if chosen else str(path)
     return TileMap(source, columns, rows, (side, side), reader.pieces, reader.sprites, rooms=rooms)
@@ -149,14 +153,16 @@ class _Reader:
         self._allowance.take_tiles(len(tiles))
         tileset = self._tilesets.get(layer.get("__tilesetDefUid"), {})
         side = tileset.get("tileGridSize") or layer["__gridSize"]
-        boxes = boxes_at(*(np.array([tile["px"] for tile in tiles]) + offset).T, side, side)
+        lefts, tops = (np.array([tile["px"] for tile in tiles]) + offset).T
+        boxes = boxes_at(lefts, tops, side, side)
         looks = np.array([4 * tile["t"] + tile["f"] for tile in tiles])
         for look, indexes in by_value(looks, self._path):
             number, (left, top) = look // 4, tiles[indexes[0]]["src"]
             if tileset.get("relPath") and layer.get("visible", True):
-                image, flips = self._path.parent / tileset["relPath"], (look & 1, look & 2)
-                area = left, top, side, side
-                self.sprites.append(Sprite(image, area, boxes[indexes], (False, *map(bool, flips))))  # type: ignore[arg-type]
+                image, area = self._path.parent / tileset["relPath"], (left, top, side, side)
+                piece = None if layer["__type"] == "IntGrid" else len(self.pieces)
+                flips = False, bool(look & 1), bool(look & 2)
+                self.sprites.append(Sprite(image, area, boxes[indexes], piece, flips))
             if layer["__type"] != "IntGrid":
                 tags = tileset.get("enumTags") or ()
                 classes = tuple(it["enumValueId"] for it in tags if number in it["tileIds"])
@@ -181,4 +187,4 @@ class _Reader:
         look = entity.get("__tile") or {}
         if "w" in look and (image := self._tilesets.get(look["tilesetUid"], {}).get("relPath")):
             area = look["x"], look["y"], look["w"], look["h"]
-            self.sprites.append(Sprite(self._path.parent / image, area, box))
+            self.sprites.append(Sprite(self._path.parent / image, area, box, len(self.pieces) - 1))

@@ -126,7 +126,9 @@ def assign(pieces: Sequence[Piece], legend: Legend, source: object) -> dict[str,
 
 def _refuse_slips(unused: list[str], entries: Iterable[str], pieces: Sequence[Piece]) -> None:
     """An entry may fit nothing, as levels share a legend, but not by a slip of the finger."""
-    names = {_folded(it): it for piece in pieces for it in (piece.layer, piece.name, *piece.classes)}
+    names = {
+        _folded(it): it for piece in pieces for it in (piece.layer, piece.name, *piece.classes)
+    }
     for entry in unused:
         head, colon, rest = entry.partition(":")
         # What the legend also spells rightly is another thing, such as "Key" beside "Keys".

@@ -38,8 +38,9 @@ class Sprite(NamedTuple):
     """One part of an image, and the places [place, (left, top, width, height)] where it shows."""
 
     image: Path
-    area: tuple[int, int, int, int] | None  # None for all of it
+    area: tuple[int, int, int, int]
     places: Array
+    piece: int | None  # that it shows, counted among the map's; None if it follows an IntGrid
     # Whether it is flipped along its diagonal, then left to right, then top to bottom.
     flips: tuple[bool, bool, bool] = (False, False, False)
 

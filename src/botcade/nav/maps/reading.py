@@ -82,7 +82,7 @@ def _split(source: PathLike) -> tuple[Path, str]:
 
 def _from_rows(rows: Any, source: str, tile_size: float) -> TileMap:
     if isinstance(rows, np.ndarray) and rows.ndim == 2:
-        check_size(*rows.shape, source)
+        check_size(rows.shape[1], len(rows), source)
         rows = (rows.astype(np.int8) if rows.dtype == bool else rows).tolist()
     if all(isinstance(row, str) for row in rows):
         return grids.read_text_grid("\n".join(it.rstrip("\r\n") for it in rows), source, tile_size)

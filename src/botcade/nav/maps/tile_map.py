@@ -26,7 +26,7 @@ class TileMap:
     # What the editor calls the top left cell, which in an infinite map need not be (0, 0).
     first_cell: tuple[int, int] = (0, 0)  # column and row
     # The (left, top, width, height) of each level, if several were joined.
-    rooms: dict[str, tuple[float, ...]] = field(default_factory=dict, repr=False)
+    rooms: dict[str, tuple[float, float, float, float]] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         check_size(self.columns, self.rows, self.source)
@@ -68,7 +68,9 @@ class TileMap:
     def _named(self, entries: Sequence[str]) -> list[Piece]:
         named = [piece for piece in self.pieces if legends.ranks(entries, piece)]
         if not named:
-            raise InputError(f"{self.source}: {unknown('name', str([*entries, ''][0]), self.names)}")
+            raise InputError(
+                f"{self.source}: {unknown('name', str([*entries, ''][0]), self.names)}"
+            )
         return named
 
     def _cells(self, pieces: Iterable[Piece]) -> Array:

@@ -114,7 +114,9 @@ class _Reader:
             if values.get("encoding") == "base64":
                 data = base64.b64decode(data)
                 if compression:
-                    data = zlib.decompressobj(_ZLIB_OR_GZIP).decompress(data, 4 * columns * rows + 4)
+                    data = zlib.decompressobj(_ZLIB_OR_GZIP).decompress(
+                        data, 4 * columns * rows + 4
+                    )
                 gids = np.frombuffer(data, "<u4")
             else:
                 gids = np.array(data.split(",") if isinstance(data, str) else data, np.uint32)
@@ -125,7 +127,8 @@ class _Reader:
         return gids.reshape(rows, columns)
 
     def _add_tiles(self, values: dict[str, Any], layer: _Layer) -> None:
-        gids, cells = [np.zeros(0, np.uint32)], [np.zeros((0, 2))]
+        gids: list[Array] = [np.zeros(0, np.uint32)]
+        cells: list[Array] = [np.zeros((0, 2))]
         for chunk in values.get("chunks", ()) if self._is_infinite else [values]:
             grid = self._gids(chunk, values, layer.name)
             rows, columns = np.nonzero(grid & ID_BITS)
@@ -181,7 +184,7 @@ class _Reader:
         """Tiles or an object. A tile's collision shapes, within `drawn`, replace `boxes`."""
         inherited = tile.values if tile else {}
         if tile is not None:
-            self._sprites += tile.sprites(drawn) if layer.is_shown else []
+            self._sprites += tile.sprites(drawn, len(self._pieces)) if layer.is_shown else []
             shares, tile_shape = tile.collision()
             if shares is not None and not shape:
                 self._allowance.take_tiles(len(drawn) * (len(shares) - 1))

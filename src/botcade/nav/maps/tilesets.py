@@ -92,7 +92,7 @@ class Tile(NamedTuple):
             boxes[:, axis] = 1 - boxes[:, axis] - boxes[:, axis + 2]
         return boxes, max(shape for _, shape in shapes)
 
-    def sprites(self, places: Array) -> list[Sprite]:
+    def sprites(self, places: Array, piece: int) -> list[Sprite]:
         own, sheet, (width, height) = self.values, self.tileset.values, self.size.astype(int)
         if own.get("image"):
             left, top = numbers(own, "x", "y")
@@ -106,7 +106,8 @@ class Tile(NamedTuple):
         else:
             return []
         image = self.tileset.folder / (own.get("image") or sheet["image"])
-        return [Sprite(image, (int(left), int(top), int(width), int(height)), places, self.flips)]
+        area = int(left), int(top), int(width), int(height)
+        return [Sprite(image, area, places, piece, self.flips)]
 
 
 class Tileset:
@@ -128,7 +129,9 @@ class Tileset:
     @property
     def anchor(self) -> Array:
         """Where on one of its tiles an object's place is, as shares of its size."""
-        word = self.values.get("objectalignment", "unspecified").replace("unspecified", "bottomleft")
+        word = self.values.get("objectalignment", "unspecified").replace(
+            "unspecified", "bottomleft"
+        )
         across = 0 if "left" in word else 1 if "right" in word else 0.5
         return np.array([across, 0 if "top" in word else 1 if "bottom" in word else 0.5])
 

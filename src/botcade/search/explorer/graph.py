@@ -38,7 +38,7 @@ class Graph:
         if stops is not None:
             dropped |= stops[:, None]
         targets = np.where(dropped, np.arange(count, dtype=np.int32)[:, None], self.edges).ravel()
-        firsts = np.arange(0, len(targets) + 1, moves, np.int32)
+        firsts = np.arange(0, len(targets) + 1, moves, dtype=np.int32)
         matrix = csr_array((np.ones(len(targets)), targets, firsts), (count, count))
         matrix.sum_duplicates()
         return matrix

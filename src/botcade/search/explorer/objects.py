@@ -2,9 +2,7 @@
 
 import copy
 import hashlib
-import pickle
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from numbers import Real
 from typing import Any
 
@@ -26,14 +24,6 @@ def _copy(source: Array, source_row: int, target: Array, target_row: int) -> Non
 
 def _halves(data: bytes) -> Array:
     return np.frombuffer(hashlib.blake2b(data, digest_size=16).digest(), np.uint64)
-
-
-def _in_order(value: Any) -> Any:
-    """A set pickles in an order that depends on its history."""
-    if isinstance(value, set | frozenset):
-        with suppress(TypeError):
-            return set, sorted(value)
-    return value
 
 
 def _leaves(value: Any, path: tuple[Any, ...] = ()) -> Iterator[tuple[Any, float]]:
@@ -59,9 +49,9 @@ class Objects:
     BATCH = 1 << 10
 
     def __init__(self, space: StateSpace) -> None:
-        if space.fields is None:
+        if space.fields is None or space.snapshot is None:
             raise InputError(f"{space.game.name} cannot be checked, as its states cannot be copied")
-        self._fields, self._ignored, self._dice = space.fields, space.ignored, space.dice
+        self._snapshot, self._fields, self._ignored = space.snapshot, space.fields, space.ignored
         self._columns: dict[Any, int] = {}
 
     def row_dtype(self, others: list[Any]) -> np.dtype[Any]:
@@ -81,9 +71,7 @@ class Objects:
 
     def exact(self) -> Grain:
         def fingerprint(rules: Any, values: Any, work: Workspace, *parent: Any) -> Array:
-            fields = self._fields(work.state)
-            kept = {it: _in_order(fields[it]) for it in sorted(fields) if it not in self._ignored}
-            return _halves(pickle.dumps(kept))
+            return _halves(self._snapshot(work.state))
 
         return Grain(fingerprint, None)
 
@@ -97,7 +85,7 @@ class Objects:
         numbers, columns = np.zeros((len(states), NUMBERS)), self._columns
         for row, state in zip(numbers, states, strict=True):
             for name, value in self._fields(state).items():
-                if name not in self._ignored and name not in self._dice:
+                if name not in self._ignored:
                     for path, number in _leaves(value, (name,)):
                         row[columns.setdefault(path, len(columns) % NUMBERS)] += number
         return numbers

@@ -34,7 +34,9 @@ class StateSpace:
     # Kernels (rules, state). States that give the same tuple of numbers are merged.
     merge_key: Kernel | None = None
     distance: Kernel | None = None  # a guess at how far a win is; less is nearer
-    # For a game that is not compiled: a state's fields by name. Without it, it cannot be explored.
+    # A game that is not compiled needs these two: a state as bytes, which are equal only for states
+    # that differ in nothing but what is ignored; and its own fields by name.
+    snapshot: Callable[[Array], bytes] | None = None
     fields: Callable[[Array], Mapping[str, Any]] | None = None
     # The actions to try, as [move, :], and a kernel like `legal` that leaves out useless ones.
     actions: Array | None = None
