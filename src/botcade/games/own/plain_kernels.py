@@ -151,16 +151,16 @@ def solo_observe_phase(own: Callable[..., Any], run: Episodes) -> Kernel:
 
 def solo_step_phase(own: Callable[..., Any], space: Actions, run: Episodes) -> Kernel:
     """The same for `stepper`."""
-    episodes, isfinite = run.states.item, math.isfinite
+    episodes, isfinite = run.states[:, 0].tolist, math.isfinite
     rewards, returns = run.rewards.reshape(-1).data, run.returns.reshape(-1).data
     kind = int if space.kind == "choice" else float
     numbers = run.actions[:, 0, 0] if space.width == 1 else run.actions[:, 0]
 
     def step_all(rules: Any, scratch: None, views: Episodes, count: int, until: int) -> int:
-        now, active, steps, going = vars(playing), views.active, views.steps, 0
+        now, each, active, steps, going = vars(playing), episodes(), views.active, views.steps, 0
         actions = numbers.astype(kind).data if space.width == 1 else numbers.copy()
         for at in active[:count]:
-            episode = episodes(at)
+            episode = each[at]
             now["dice"] = dice = episode.dice
             result = own(rules, episode.state, actions[at], dice)
             try:
