@@ -25,11 +25,11 @@ def generation_seconds(population, **where):
 
 
 def overhead():
-    """Two worker processes on loopback, with a thread each, against one local thread."""
+    """Two worker processes on loopback, with a thread each, against two local threads."""
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
     with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
         for population in (150, 3000, 30_000, 100_000):
-            local = generation_seconds(population, workers=1)
+            local = generation_seconds(population, workers=2)
             remote = generation_seconds(population, cluster=cluster.scheduler_address)
             note = f"{remote * 1e3:.0f} ms against {local * 1e3:.0f} ms a generation"
             figure(f"population {population:,}", local / remote, "x", note=note)

@@ -5,7 +5,7 @@ import pickle
 import subprocess
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from multiprocessing import get_context
 
 import pytest
@@ -19,6 +19,7 @@ from botcade.core.errors import InputError
 
 from support import ROOT
 
+EXAMPLES = ROOT / "src/botcade/examples"
 RUN = {"gap": 150, "generations": 6, "config": {"pop_size": 80}, "report": False}
 
 
@@ -102,6 +103,47 @@ def test_a_cluster_gives_the_local_result_whatever_it_loses(cluster, tmp_path, m
     )
     with pytest.raises(InputError, match="dask scheduler"):
         botcade.evaluate("flappy", "random", **remote)
+
+
+def test_self_play_and_check_on_a_game_file(cluster, tmp_path, monkeypatch):
+    monkeypatch.chdir(EXAMPLES / "sokoban")  # The workers are elsewhere.
+    places = {"cluster": cluster.address}, {}
+    there, here = (botcade.check("sokoban.py", levels="levels", **where) for where in places)
+    assert len(here) > 1 and here[0].verdict == "winnable"
+    assert [(it.verdict, it.details) for it in there] == [(it.verdict, it.details) for it in here]
+
+    run = {"method": "ga", "generations": 2, "config": {"population": 40}, "report": False}
+    there, here = (
+        botcade.train(EXAMPLES / "pong/pong.py", out=tmp_path / str(len(where)), **run, **where)
+        for where in places
+    )
+    assert (there.history, there.bot.read_text()) == (here.history, here.bot.read_text())
+
+
+class Weighing(Executor):
+    """Runs each job here, from its pickle, and notes the pickle's size."""
+
+    def __init__(self):
+        self.sizes = []
+
+    def submit(self, function, *job):
+        self.sizes.append(len(sent := pickle.dumps(job)))
+        future = Future()
+        future.set_result(function(*pickle.loads(sent)))
+        return future
+
+
+@pytest.mark.parametrize(("method", "size"), [("neat", "pop_size"), ("ga", "population")])
+def test_a_job_carries_only_its_share_of_the_population(tmp_path, method, size):
+    run = RUN | {"method": method, "generations": 3, "config": {size: 2000}}
+    local, largest = botcade.train("flappy", out=tmp_path / "local", **run), []
+    for count in (2, 8):
+        pool = Weighing()
+        pool._max_workers = count
+        sent = botcade.train("flappy", out=tmp_path / str(count), workers=pool, **run)
+        assert sent.history == local.history
+        largest.append(max(pool.sizes))
+    assert largest[1] < largest[0] / 3
 
 
 def test_any_executor_will_do(tmp_path):

@@ -16,7 +16,7 @@ from botcade.api.replays import Recording
 from botcade.core import rng
 from botcade.core.errors import InputError, unknown, whole_number
 from botcade.core.files import PathLike, check_target
-from botcade.core.game import Settings
+from botcade.core.game import Settings, class_made_by
 from botcade.core.settings import parse_assignments, parse_value, resolve_settings
 from botcade.core.verdict import Verdict
 from botcade.games.entry import Entry
@@ -34,6 +34,14 @@ class _Task(NamedTuple):
     seed: int
     keep_going: bool  # after a level that cannot be read
     in_full: bool  # the details will be shown, so the workers may as well find them all
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A game file's class cannot be imported, but says how it is made."""
+        return _task_for, (self.kind.made_by or self.kind, *self[1:])
+
+
+def _task_for(kind: Any, *rest: Any) -> _Task:
+    return _Task(class_made_by(kind), *rest)
 
 
 def check(
@@ -91,11 +99,17 @@ def check(
         (resolve_settings(kind, kind.presets, rules, changes | point), point) for point in points
     ]
     task = _Task(kind, nodes, seed, many, in_full=on_verdict is not None or report is not None)
-    jobs = [(task, source, *variant) for source in sources or [None] for variant in variants]
     verdicts: list[Verdict] = []
     names: Counter[str] = Counter()
     with open_workers(workers, cluster) as pool:
-        for verdict in pool.map(_judge, jobs):
+        # Workers elsewhere may not have the files.
+        read = _level if pool.remote else lambda *given: None
+        jobs = (
+            (task, source, settings.model_dump(), point, read(kind, source, settings))
+            for source in sources or [None]
+            for settings, point in variants
+        )
+        for verdict in pool.for_game(kind).map(_judge, jobs):
             verdict.write_report = write_report
             verdicts.append(verdict)
             if replays is not None:
@@ -132,10 +146,24 @@ def _is_whole_level(item: Any) -> bool:
     return has_lines or isinstance(item, os.PathLike) or _is_file_or_folder(item)
 
 
-def _judge(task: _Task, source: Any, settings: Settings, swept: dict[str, Any]) -> Verdict:
-    kind = task.kind
+def _level(kind: type[Entry], source: Any, settings: Settings) -> Any:
+    """The level, or the error in reading it."""
     try:
-        game = kind(settings, None if source is None else kind.read_level(source, settings))
+        return None if source is None else kind.read_level(source, settings)
+    except InputError as error:
+        return error
+
+
+def _judge(
+    task: _Task, source: Any, values: dict[str, Any], swept: dict[str, Any], level: Any
+) -> Verdict:
+    """`level` is None unless it has been read already."""
+    kind, settings = task.kind, task.kind.settings_type(**values)
+    try:
+        level = _level(kind, source, settings) if level is None else level
+        if isinstance(level, InputError):
+            raise level
+        game = kind(settings, level)
         verdict = game.check(task.nodes, task.seed)
         verdict.game, verdict.swept = verdict.game or game, swept
         if verdict.replay is not None:

@@ -109,6 +109,19 @@ class Bot:
         vars(twin)["_recipe"] = make, arguments
         return twin
 
+    def divided_by(self, pick: Callable[[Array], tuple["Bot", Array]]) -> "Bot":
+        """Have `share` call `pick`, which is given brains in rising order, none of them twice."""
+        vars(self)["_pick"] = pick  # not a field, as it would not suit what `replace` makes
+        return self
+
+    def share(self, brains: Array) -> tuple["Bot", Array]:
+        """A bot to send to another process, with at least these brains; and their numbers in it."""
+        if "_pick" not in vars(self) or self.brains == 1:
+            return self, brains
+        wanted, places = np.unique(brains, return_inverse=True)
+        bot, numbers = vars(self)["_pick"](wanted if len(wanted) else np.zeros(1, int))
+        return bot, numbers[places].reshape(brains.shape)
+
     def __reduce__(self) -> tuple[Any, ...]:
         rest = (getattr(self, each.name) for each in fields(self)[1:])
         return vars(self).get("_recipe") or (Bot, (Portable(self.act), *rest))

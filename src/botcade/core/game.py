@@ -149,8 +149,13 @@ class Game:
         return _remade, (self.made_by or type(self), self.settings.model_dump_json(), levels)
 
 
+def class_made_by(recipe: Any) -> Any:
+    """The class from its `made_by`, or from itself."""
+    return recipe[0](*recipe[1:]) if isinstance(recipe, tuple) else recipe
+
+
 @functools.lru_cache(maxsize=16)
 def _remade(kind: Any, settings: str, levels: str) -> Game:
     """A worker is sent the same game with every job, and should build its tables once."""
-    kind = kind[0](*kind[1:]) if isinstance(kind, tuple) else kind
+    kind = class_made_by(kind)
     return kind.on_levels(kind.settings_type(**json.loads(settings)), json.loads(levels))

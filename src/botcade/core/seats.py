@@ -84,6 +84,12 @@ def combined(game: Game, first: Bot, second: Bot) -> Bot:
     if second.observation not in (None, *names):
         sight = observation_for(game, first)
         names, start = [*names, second.observation], sight.size if sight else 0
+
+    def pick(brains: Array) -> tuple[Bot, Array]:
+        one, ours = first.share(brains[brains < first.brains])
+        other, theirs = second.share(brains[brains >= first.brains] - first.brains)
+        return combined(game, one, other), np.concatenate([ours, one.brains + theirs])
+
     return Bot(
         _either(first.act, second.act, start),
         (first.params, second.params, first.brains),
@@ -93,7 +99,7 @@ def combined(game: Game, first: Bot, second: Bot) -> Bot:
         math.gcd(*(bot.every for bot in (first, second) if bot.observation)) or 1,
         plan=_EachPlans(first, second) if first.plan or second.plan else None,
         solitary=first.solitary or second.solitary,
-    )
+    ).divided_by(pick)
 
 
 def seated(game: Game, bots: Sequence[Bot]) -> Bot:

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -28,8 +28,15 @@ class Workers:
     executor: Executor | None = None
     count: int = 1
     processes: "Workers | None" = None  # that stand in for threads, where Python holds the GIL
+    # The seconds that an episode of each game lately took, to tell when sending is not worth it.
+    paces: dict[str, float] = field(default_factory=dict, compare=False)
 
-    def for_game(self, game: Game) -> "Workers":
+    @property
+    def remote(self) -> bool:
+        """Whether jobs are pickled, so that they should carry no more than they need."""
+        return not isinstance(self.executor, ThreadPoolExecutor | None)
+
+    def for_game(self, game: Game | type[Game]) -> "Workers":
         """The workers for jobs that play this game."""
         if game.compiled or not isinstance(self.executor, ThreadPoolExecutor):
             return self
@@ -116,6 +123,10 @@ class _OnProcesses(Workers):
     """Jobs run right here until the processes are ready, and if they cannot be sent to them."""
 
     pool: Any = None
+
+    @property
+    def remote(self) -> bool:
+        return self.pool.executor is not None
 
     def map(self, function: Callable[..., R], jobs: Iterable[tuple[Any, ...]]) -> Iterator[R]:
         jobs = iter(jobs)

@@ -110,7 +110,10 @@ class DenseNetwork(Policy):
         params = (vectors, bounds)
         act, observation = _actor(self.sizes, kind, self.shape.every), self.interface.observation
         memory = sum(self.sizes) + 1
-        return Bot(act, params, observation, memory, len(vectors), every=self.shape.every, **extras)
+        bot = Bot(act, params, observation, memory, len(vectors), every=self.shape.every, **extras)
+        return bot.divided_by(
+            lambda some: (self.population(vectors[some], **extras), np.arange(len(some)))
+        )
 
     def diagram(self, vector: Array) -> Diagram:
         starts = np.cumsum((0, *self.sizes)).tolist()

@@ -5,6 +5,7 @@ from itertools import starmap
 from operator import attrgetter
 from typing import Annotated, Any, Self
 
+import numpy as np
 from pydantic import Field
 
 from botcade.core.bot import Bot, BotFile, Diagram, Interface
@@ -137,7 +138,29 @@ def bot_of(networks: Networks, interface: Interface, centre: float, **extras: An
     kind, bounds = interface.actions.compiled()
     act = _actor(networks.inputs, networks.outputs, kind, networks.delay > 0, centre)
     brains = len(networks.starts) - 1
-    return Bot(act, (networks, bounds), interface.observation, networks.size, brains, **extras)
+    bot = Bot(act, (networks, bounds), interface.observation, networks.size, brains, **extras)
+    return bot.divided_by(
+        lambda some: (
+            bot_of(_only(networks, some), interface, centre, **extras),
+            np.arange(len(some)),
+        )
+    )
+
+
+def _only(networks: Networks, some: Array) -> Networks:
+    places, starts = _gathered(networks.starts[some], networks.starts[some + 1])
+    units = networks.units.take(places)
+    places, firsts = _gathered(units["first_wire"], units["end_wire"])
+    units["first_wire"], units["end_wire"] = firsts[:-1], firsts[1:]
+    wires = networks.wires.take(places)
+    return networks._replace(units=units, starts=starts.astype(np.uint64), wires=wires)
+
+
+def _gathered(firsts: Array, ends: Array) -> tuple[Array, Array]:
+    """The places in all these ranges, and the bounds of each range among them."""
+    counts = (ends - firsts).astype(np.int64)
+    starts = np.concatenate([[0], counts.cumsum()])
+    return np.arange(starts[-1]) + (firsts.astype(np.int64) - starts[:-1]).repeat(counts), starts
 
 
 def diagram(networks: Networks) -> Diagram:

@@ -17,7 +17,6 @@ from types import SimpleNamespace
 
 import numpy as np
 from PIL import Image
-from racing_art import draw_race
 from scipy.ndimage import distance_transform_edt
 
 from botcade import Actions
@@ -129,5 +128,7 @@ def bot_careful(rules, state):
 
 
 def draw(surface, rules, state):
+    from racing_art import draw_race
+
     rays = [] if state.crashed else [(angle, ray(rules, state, angle)) for angle in RAYS]
     draw_race(surface, rules.level, state, rays)

@@ -2,8 +2,6 @@
 
 import random
 
-from snake_art import draw_snake
-
 SIDE = 12  # cells
 PATIENCE = 200  # steps without an apple
 WAYS = [(1, 0), (0, 1), (-1, 0), (0, -1)]  # clockwise from east
@@ -97,5 +95,7 @@ def bot_greedy(rules, state):
 
 
 def draw(surface, rules, state):
+    from snake_art import draw_snake
+
     snake = state.snake
     draw_snake(surface, SIDE, snake.cells, WAYS[snake.way], state.apple, state.apples)
