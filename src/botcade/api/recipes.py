@@ -175,7 +175,10 @@ def stages_of(
     seed = int(rng.seeds(recipe.seed, rng.Stream.LEARNER, 1)[0])
     shown = [demonstration(game, replay, name, source) for replay in recipe.demos]
     teacher = teacher_of(game) if recipe.demonstrator else None
-    training, league = game.training, League(game, rival) if game.competitive else None
+    training = replace(
+        game.training, **game.training.methods.get(method, MethodDefaults()).training
+    )
+    league = League(game, rival) if game.competitive else None
     if league:
         # Each episode is played from each seat, and in self-play against several opponents.
         most_episodes = training.most_episodes // (game.players * (1 if rival else OPPONENTS))

@@ -14,6 +14,7 @@ class MethodDefaults:
     options: Mapping[str, Any] = field(default_factory=dict)
     observation: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)  # where the user chose none
+    training: Mapping[str, Any] = field(default_factory=dict)  # changes to the game's `Training`
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ LONGEST = 2048  # decisions, at which an episode is cut off until the batch is l
 STRETCH_NUMBERS = 1 << 21  # recorded between one look from Python and the next
 JOB_NUMBERS = 1 << 23  # that a job is expected to record
 MAX_NUMBERS = 1 << 26  # that an episode may record
-PLAYS_OF_A_LEVEL = 8  # where levels are made for their episodes, which costs more than playing
+PLAYS_OF_A_LEVEL = 4  # where levels are made for their episodes, which costs more than playing
 NOISE_HOLDS = (8, 16, 32, 64)  # decisions
 
 

@@ -12,7 +12,7 @@ from botcade.learn.dense import Layers
 from botcade.learn.fitting import Examples, FittingOptions, SupervisedLearner, signs
 from botcade.learn.ga import GeneticLearner, GeneticOptions
 from botcade.learn.policy import joined
-from botcade.learn.ppo import PpoLearner, PpoOptions
+from botcade.learn.ppo import Entropy, PpoLearner, PpoOptions
 from botcade.learn.relabelling import Relabelling
 from botcade.learn.stages import Setup, Stage
 from botcade.learn.tuner import Sigma, Tuner
@@ -20,6 +20,7 @@ from botcade.learn.tuner import Sigma, Tuner
 
 class HybridOptions(GeneticOptions, FittingOptions, PpoOptions):
     hidden: Layers = (10,)
+    entropy: Entropy = 0.01
     population: Annotated[int, Field(ge=2, le=1_000_000)] = 32
     sigma: Sigma = 0.2
     corrections: Annotated[int, Field(ge=0, le=100_000)] = 39  # generations of DAgger
@@ -29,9 +30,11 @@ class HybridOptions(GeneticOptions, FittingOptions, PpoOptions):
 
 
 class AnnealedPpo(PpoLearner):
-    """Its stage has a known length, over which its learning rate can fall to nothing."""
+    """Its stage has a known length, over which its learning rate and entropy bonus can fade."""
 
-    anneals = True
+    def schedule(self, progress: float) -> tuple[float, float]:
+        rate, _ = super().schedule(progress)
+        return rate * (1 - progress), self.options.entropy * (1 - progress)
 
 
 def stages(setup: Setup) -> list[Stage]:

@@ -40,7 +40,8 @@ ENTROPY_PEAK = 120  # updates
 EXPLORING, EXPLORING_UPDATES = 0.5, 20
 LOG_STD_LIMITS, LOG_STD_PACE = (-4.0, 0.5), 3  # its learning rate is this many times the weights'
 PATIENCE = 10  # generations
-DECAY = 0.0
+
+Entropy = Annotated[float, Field(ge=0, le=10)]
 
 
 class PpoOptions(TunerOptions):
@@ -49,11 +50,12 @@ class PpoOptions(TunerOptions):
     gamma: Share | None = None
     gae_lambda: Share = 0.9
     clip: Annotated[float, Field(gt=0, le=10)] = 0.2
-    entropy: Annotated[float, Field(ge=0, le=10)] = 0.15  # the weight of its bonus, at the peak
+    entropy: Entropy = 0.15  # the weight of its bonus, at the peak
     epochs: Annotated[int, Field(ge=1, le=100)] = 3
     minibatches: Annotated[int, Field(ge=1, le=10_000)] = 4  # in an epoch
     batch: Annotated[int, Field(ge=64, le=10**7)] = 262_144  # decisions in an update, at most
     batch_growth: Annotated[int, Field(ge=0, le=10**7)] = 256  # for each update
+    kept: Annotated[int, Field(ge=64, le=10**7)] = 16_384  # of them, to learn from, at most
     updates: Annotated[int, Field(ge=1, le=100_000)] = 8  # in a generation
     failure_cost: Annotated[float, Field(ge=0, le=1e9)] | None = None
 
@@ -100,7 +102,6 @@ class PpoLearner(Tuner):
 
     Options = PpoOptions
     policy: DenseNetwork
-    anneals = False
 
     def begin(self) -> None:
         sizes, chance = self.policy.sizes, np.random.default_rng(self.generator())
@@ -118,7 +119,7 @@ class PpoLearner(Tuner):
     def request(self) -> Request:
         options, tally, policy = self.options, self._tally, self.policy
         batch = min(FIRST_BATCH + options.batch_growth * tally.updates, options.batch)
-        std, kept = np.exp(self._log_std[0]), KEPT * math.sqrt(tally.updates + 2)
+        std = np.exp(self._log_std[0])
         longest = max(FIRST_HORIZON, HORIZON_EPISODES * tally.typical_length)
         horizon = min(FIRST_HORIZON + HORIZON_GROWTH * tally.updates, longest)
         exploring = EXPLORING * (1 - tally.informative / EXPLORING_UPDATES) * (self.start is None)
@@ -129,19 +130,27 @@ class PpoLearner(Tuner):
             gae_lambda=options.gae_lambda,
             failure_cost=options.failure_cost,
             decisions=batch,
-            kept=kept,
+            kept=min(KEPT * math.sqrt(tally.updates + 2), options.kept),
             typical_advantage=tally.typical_advantage,
             typical_length=tally.typical_length,
             exploring=exploring,
             update=tally.updates,
         )
 
+    def schedule(self, progress: float) -> tuple[float, float]:
+        """The learning rate and the weight of the entropy bonus, for the next update."""
+        options, updates = self.options, self._tally.updates
+        rate, age = (
+            options.learning_rate / math.sqrt(1 + updates / RATE_FADES),
+            updates / ENTROPY_PEAK,
+        )
+        return rate, options.entropy * 2 * age**2 / (1 + age**4)
+
     def learn(self, experience: Experience, progress: float) -> None:
         tally = self._tally
         if len(experience.obs):
-            rate = self.options.learning_rate / math.sqrt(1 + tally.updates / RATE_FADES)
             with one_blas_thread():
-                self._improve(self._samples(experience), rate * (1 - progress * self.anneals))
+                self._improve(self._samples(experience), *self.schedule(progress))
             self.vectors = self._actor.folded(self._inputs)[None]
             sizes, weights = np.abs(experience.advantages), experience.weights
             tally.typical_advantage = max(float(np.average(sizes, weights=weights)), 1e-20)
@@ -173,10 +182,9 @@ class PpoLearner(Tuner):
             self._returns.standardised(returns), weights / weights.mean(),
         )  # fmt: skip
 
-    def _improve(self, samples: Samples, rate: float) -> None:
+    def _improve(self, samples: Samples, rate: float, entropy: float) -> None:
         options, space, updates = self.options, self.policy.interface.actions, self._tally.updates
-        age, count = updates / ENTROPY_PEAK, len(samples.inputs)
-        entropy = options.entropy * 2 * age**2 / (1 + age**4)
+        count = len(samples.inputs)
         chance = np.random.default_rng(rng.seeds(self.seed, rng.Stream.TRAINING, 1, updates))
         minibatches = min(max(count // SMALLEST_MINIBATCH, 1), options.minibatches)
         for _ in range(options.epochs):
@@ -186,13 +194,13 @@ class PpoLearner(Tuner):
                 at_outputs, at_log_std = objective_gradients(
                     space, outputs, self._log_std, some, options.clip, entropy
                 )
-                self._actor.ascend(fed, at_outputs, rate, DECAY)
+                self._actor.ascend(fed, at_outputs, rate)
                 if at_log_std is not None:
                     step = LOG_STD_PACE * rate * self._log_std_optimiser.direction(at_log_std)
                     self._log_std[:] = np.clip(self._log_std + step, *LOG_STD_LIMITS)
                 *fed, values = self._critic.forward(some.inputs)
                 error = (some.returns - values) * (some.weights[:, None] / len(rows))
-                self._critic.ascend(fed, error, rate, DECAY)
+                self._critic.ascend(fed, error, rate)
 
     def arrays(self) -> dict[str, Array]:
         parts: dict[str, Any] = {

@@ -79,11 +79,11 @@ class Trainable:
         batched_forward_pass(self.sizes)(self.vector if vector is None else vector, neurons)
         return layers
 
-    def ascend(self, fed: list[Array], error: Array, rate: float, decay: float) -> None:
+    def ascend(self, fed: list[Array], error: Array, rate: float) -> None:
         """Step up an objective whose gradient at the outputs is `error`, after `forward`."""
         gradients = backpropagate(self._layers, fed, error)
         for layer, soap, gradient in zip(self._layers, self._optimisers, gradients, strict=True):
-            layer += rate * (soap.direction(gradient) - decay * layer)
+            layer += rate * soap.direction(gradient)
 
     def folded(self, inputs: Moments, outputs: Moments | None = None) -> Array:
         """The vector of a network that takes raw inputs, and perhaps gives raw outputs."""

@@ -11,6 +11,7 @@ from botcade.core.spaces import Actions
 from botcade.core.types import Array
 from botcade.games.platformer import reading
 from botcade.games.platformer.generator import generate
+from botcade.games.platformer.landings import LANDINGS
 from botcade.games.platformer.observations import OBSERVATIONS
 from botcade.games.platformer.rules import terrain, tick
 from botcade.games.platformer.rules.state import LOST, WON, players, state_words, worlds
@@ -29,7 +30,7 @@ class Platformer(Game):
     settings: PlatformerSettings
     rules: terrain.Rules
     actions = Actions.buttons("left", "right", "down", "speed", "jump")
-    observations = OBSERVATIONS
+    observations = OBSERVATIONS | {"landings": LANDINGS}
     state_dtype = np.dtype(np.uint64)
 
     def __init__(self, settings: PlatformerSettings, level: Any = None) -> None:

@@ -51,7 +51,7 @@ NEAREST = dict.fromkeys(("footing", "pipe", "block", "pit", "slime", "snail", "s
 
 
 @inline
-def _clip(value: float) -> float:
+def clip(value: float) -> float:
     return max(-1.0, min(value, 1.0))
 
 
@@ -63,7 +63,7 @@ def _distance(player: Record, column: int) -> float:
 @inline
 def _see_self(state: Array, obs: Array) -> None:
     world, player = world_of(state), body_at(state, 0)
-    obs[0], obs[1] = _clip(player["vx"] / SHELL_SPEED), _clip(player["vy"] / FASTEST_FALL)
+    obs[0], obs[1] = clip(player["vx"] / SHELL_SPEED), clip(player["vy"] / FASTEST_FALL)
     obs[2], obs[3] = player["on_ground"], player["on_ground"] & world["may_jump"]
     obs[4], obs[5] = world["jump"] / BOUNCE_TICKS, world["mode"] / FIRE
     obs[6], obs[7] = player["x"] / t.TILE % 1.0, player["y"] / t.TILE % 1.0
@@ -112,8 +112,8 @@ def is_spiked(body: Record) -> bool:
 @inline
 def _see_enemy(state: Array, index: int, obs: Array, at: int) -> None:
     player, body = body_at(state, 0), body_at(state, index)
-    obs[at] = _clip((body["x"] - player["x"]) / (AHEAD * t.TILE)) if index else 1.0
-    obs[at + 1] = _clip((body["y"] - player["y"]) / (TALLEST * t.TILE))
+    obs[at] = clip((body["x"] - player["x"]) / (AHEAD * t.TILE)) if index else 1.0
+    obs[at + 1] = clip((body["y"] - player["y"]) / (TALLEST * t.TILE))
     obs[at + 2], obs[at + 3] = body["facing"] if index else 0, is_spiked(body)
 
 
@@ -176,7 +176,7 @@ def _see_tiles(cells: Array, state: Array, obs: Array) -> None:
         if body["kind"] < t.MUSHROOM and 0 <= down < _HIGH:
             for across in range(max(0, math.floor(place)), min(math.floor(place) + 2, _WIDE)):
                 at = _TILES + across * _HIGH + down
-                obs[at] = _clip(obs[at] - 1 + abs(place - across))
+                obs[at] = clip(obs[at] - 1 + abs(place - across))
 
 
 @inline
@@ -189,7 +189,7 @@ def _grid(rules: t.Rules, state: Array, scratch: Any, out: Array) -> None:
         index, beyond = _next_enemy(state, index, beyond)
         at = _ENEMY + 6 * rank
         _see_enemy(state, index, obs, at)
-        obs[at + 4] = _clip(body_at(state, index)["vy"] / SHELL_SPEED) if index else 0.0
+        obs[at + 4] = clip(body_at(state, index)["vy"] / SHELL_SPEED) if index else 0.0
         obs[at + 5] = max(0.0, 1 - beyond / CLOSE)
     _see_tiles(rules.cells, state, obs)
 

@@ -6,18 +6,16 @@ from botcade.core.bot import Bot
 from botcade.core.episodes import Turn
 from botcade.core.jit import helper, inline
 from botcade.core.types import Array
-from botcade.games.platformer.observations import is_pit, is_spiked
-from botcade.games.platformer.rules import moves as m
+from botcade.games.platformer.observations import is_pit
+from botcade.games.platformer.reckoning import HARM, SAFE, enemy_at, flight, tile_is
 from botcade.games.platformer.rules import terrain as t
 from botcade.games.platformer.rules.state import (
-    FLYING,
     JUMP,
     LEFT,
     RIGHT,
     SPEED,
     body_at,
     cell_of,
-    tile_at,
     world_of,
 )
 
@@ -25,80 +23,9 @@ from botcade.games.platformer.rules.state import (
 RETREAT, CLIMB, RUN_UP, WAITED, TRIES = range(5)
 RETREAT_TICKS, CLIMB_TICKS, RUN_UP_TICKS, PATIENCE = 14, 10, 30, 45
 LOW_CEILING = 2  # tiles of headroom or fewer, which is too little to jump an enemy in comfort
-LONGEST_FLIGHT = 40  # ticks
-SAFE, TIGHT, HARM = 2, 1, 0  # how a flight ends; a tight landing leaves no room to stop
 # The ways to fly, the most liked first: each is a direction, with jump held or let go.
 WAYS = (RIGHT, RIGHT | SPEED, 0, LEFT, LEFT | SPEED)
 STEERING = tuple(way | jump for jump in (JUMP, 0) for way in WAYS)
-
-
-@helper
-def _is(tiles: int, cells: Array, state: Array, x: float, y: float) -> bool:
-    return (tiles >> tile_at(cells, state, cell_of(x), cell_of(y))) & 1 == 1
-
-
-@helper
-def _enemy_at(state: Array, x: float, y: float, ticks: float, reach: float) -> int:
-    """The enemy that will be within `reach` of a place in so many ticks, or 0 for none."""
-    for index in range(1, world_of(state)["bodies"]):
-        body = body_at(state, index)
-        speed = m.BULLET_SPEED * body["facing"] if body["kind"] == t.BULLET else body["vx"]
-        below = body["y"] - y
-        if body["wings"] == FLYING:
-            below += min(ticks, 12.0) * (0.8 * body["vy"] + 0.25 * min(ticks, 12.0))
-        elif body["kind"] == t.PLANT and body["vy"] < 0 and body["timer"] == 0:
-            below -= min(ticks, 10.0)
-        level = -body_at(state, 0)["height"] - 2 < below < body["height"] + 2
-        if body["kind"] < t.MUSHROOM and level and abs(body["x"] + ticks * speed - x) < reach:
-            return index
-    return 0
-
-
-@inline
-def _footing(cells: Array, state: Array, x: float, y: float, vx: float, ticks: float) -> int:
-    """How good a place to land this is, at this speed and after so many ticks."""
-    if _enemy_at(state, x + vx, y, ticks + 1, 16.0) != 0:
-        return HARM
-    crowded = _enemy_at(state, x + 3 * vx, y, ticks + 4, 22.0) != 0
-    firm = _is(t.FLOOR, cells, state, x, y + 2) and _is(t.FLOOR, cells, state, x + 2 * vx, y + 2)
-    return SAFE if firm and not crowded else TIGHT
-
-
-@helper
-def _flight(cells: Array, state: Array, buttons: int) -> tuple[int, float]:
-    """Roughly how, and at what x, it comes down with these buttons held."""
-    player = body_at(state, 0)
-    x, y, vx, vy = player["x"] + 0.0, player["y"] + 0.0, player["vx"] + 0.0, player["vy"] + 0.0
-    lift = m.JUMP_TICKS + 1 if player["on_ground"] else world_of(state)["jump"]
-    push = m.RUN_PUSH if buttons & SPEED else m.WALK_PUSH
-    push *= 1 if buttons & RIGHT else -1 if buttons & LEFT else 0
-    for tick in range(1, LONGEST_FLIGHT):
-        if buttons & JUMP and tick <= lift:
-            vy = m.LIFT * min(lift + 1 - tick, m.JUMP_TICKS)
-        vx += push
-        front, head = x + vx + (4 if vx > 0 else -4), y - player["height"]
-        if _is(t.SOLID, cells, state, front, y) or _is(t.SOLID, cells, state, front, head):
-            x, vx = t.TILE * cell_of(front) + (-5.0 if vx > 0 else t.TILE + 4.0), 0.0
-        x += vx
-        drop = min(vy, 1.0 * t.TILE)
-        tiles = t.FLOOR if vy > 0 else t.SOLID
-        edge = y + drop + 1 if vy > 0 else head + drop
-        met = _is(tiles, cells, state, x - 3.9, edge) or _is(tiles, cells, state, x + 3.9, edge)
-        if met and vy > 0 and cell_of(edge) != cell_of(y):
-            floor = t.TILE * cell_of(edge) - 1.0
-            ending = _footing(cells, state, x, floor, vx, tick + 0.0)
-            if push and not vx and floor >= player["y"]:  # The foot of a wall is no gain.
-                x = min(x, player["x"] + 0.0)
-            return ending, x
-        if met and vy < 0:
-            vy, drop, lift = 0.0, t.TILE * cell_of(head) - head, 0
-        y += drop
-        enemy = _enemy_at(state, x, y, tick + 0.0, 14.0)
-        if enemy != 0:
-            stomps = (vy > 3) & (not is_spiked(body_at(state, enemy)))
-            return (TIGHT if stomps else HARM), x
-        vx, vy = vx * m.DRAG, vy * m.FALL_DRAG + m.GRAVITY
-    return HARM, x
 
 
 @helper
@@ -107,7 +34,7 @@ def _way_to_land(cells: Array, state: Array, past: float) -> int:
     best, safest = -1, HARM
     for buttons in STEERING:
         if safest < SAFE and (buttons & JUMP or not body_at(state, 0)["on_ground"]):
-            ending, x = _flight(cells, state, buttons)
+            ending, x, _, _ = flight(cells, state, buttons)
             if ending > safest and x > past:
                 best, safest = buttons, ending
     return best
@@ -118,7 +45,9 @@ def _ceiling_is_low(cells: Array, state: Array) -> bool:
     player, low = body_at(state, 0), False
     for height in range(1, LOW_CEILING + 1):
         for ahead in (0.0, 1.0 * t.TILE):
-            low |= _is(t.SOLID, cells, state, player["x"] + ahead, player["y"] - t.TILE * height)
+            low |= tile_is(
+                t.SOLID, cells, state, player["x"] + ahead, player["y"] - t.TILE * height
+            )
     return low
 
 
@@ -127,7 +56,7 @@ def _in_the_air(cells: Array, state: Array, memory: Array) -> int:
     """Come down on safe ground, further on if it can; with none in reach, go as far as it can."""
     if memory[CLIMB]:
         memory[CLIMB] -= 1
-        if _flight(cells, state, JUMP + 0)[0] != HARM:
+        if flight(cells, state, JUMP + 0)[0] != HARM:
             return JUMP
     buttons = _way_to_land(cells, state, body_at(state, 0)["x"] + 1.0)
     if buttons < 0:
@@ -162,12 +91,14 @@ def _on_the_ground(cells: Array, state: Array, memory: Array) -> int:
     player, may_jump = body_at(state, 0), world_of(state)["may_jump"]
     x, y, vx = player["x"] + 0.0, player["y"] + 0.0, player["vx"] + 0.0
     pace = max(vx, 0.0)
-    wall = _is(t.SOLID, cells, state, x + 8 + 4 * pace, y) or _is(t.SOLID, cells, state, x + 8, y)
-    wall |= _is(t.SOLID, cells, state, x + 8, y - player["height"])
-    brink = not _is(t.FLOOR, cells, state, x + 1 + 1.5 * pace, y + t.TILE)
+    wall = tile_is(t.SOLID, cells, state, x + 8 + 4 * pace, y) or tile_is(
+        t.SOLID, cells, state, x + 8, y
+    )
+    wall |= tile_is(t.SOLID, cells, state, x + 8, y - player["height"])
+    brink = not tile_is(t.FLOOR, cells, state, x + 1 + 1.5 * pace, y + t.TILE)
     pit = is_pit(cells, state, cell_of(x + 6 + 1.5 * pace), cell_of(y))
-    enemy = _enemy_at(state, x + 16 + 2 * pace, y, 2.0, 20.0) != 0
-    chased = _enemy_at(state, x - 16, y, 2.0, 12.0) != 0
+    enemy = enemy_at(state, x + 16 + 2 * pace, y, 2.0, 20.0) != 0
+    chased = enemy_at(state, x - 16, y, 2.0, 12.0) != 0
     room_behind = not (
         chased or is_pit(cells, state, cell_of(x - 6 + 4 * min(vx, 0.0)), cell_of(y))
     )

@@ -33,7 +33,7 @@ WORLD = np.dtype([
     ("tick", "i4"), ("milliseconds", "i4"),
     ("bodies", "i4"),  # in the list
     ("newcomers", "i2"),  # made in this tick; they wait behind the list
-    ("idle", "i2"),  # steps since it last gained ground, if the rules limit them
+    ("idle", "i2"),  # steps since it last gained ground
     ("coins", "i4"), ("kills", "i4"), ("lives", "u2"),
     ("wall_slip", "?"),  # the setting
     ("diverged", "?"),  # whether a tick so far would have gone otherwise with the other setting

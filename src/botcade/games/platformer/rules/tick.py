@@ -29,6 +29,7 @@ VIEW = 256  # pixels each way
 MARGIN = 64  # beside the view, in which bodies live on
 DEPTH = 32  # below the level, at which they are gone
 CANNON_PERIOD = 100
+LONGEST_IDLE = 30_000  # steps, after which the count starts again
 COURSE_REWARD = WIN_REWARD = 100.0
 COIN_REWARD, KILL_REWARD, STEP_COST, FAILURE_COST = 0.1, 0.2, 0.01, 25.0
 
@@ -193,9 +194,9 @@ def step(
     world = world_of(state)
     before, coins, kills = world["furthest"], world["coins"], world["kills"]
     tick(rules, state, buttons)
-    if rules.patience and world["status"] == RUNNING:
-        world["idle"] = 0 if world["furthest"] > before else world["idle"] + 1
-        if world["idle"] >= rules.patience:
+    if world["status"] == RUNNING:
+        world["idle"] = 0 if world["furthest"] > before else world["idle"] % LONGEST_IDLE + 1
+        if 0 < rules.patience <= world["idle"]:
             world["status"] = TIMED_OUT
     course = t.TILE * max(1, rules.exit_column - rules.start_column)
     rewards[0] = COURSE_REWARD * (world["furthest"] - before) / course - STEP_COST
