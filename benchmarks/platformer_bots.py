@@ -27,11 +27,12 @@ BOTS = ["random", "mimic", "neural", "reactive", "hybrid", "search"]
 EPISODES = 500
 PLOT = Path(__file__).parents[1] / "docs" / "platformer-bots.png"
 SEEDS, MOST_STEPS = range(10), 4_000_000
-NETWORK = {"hidden": [16, 16], "population": 100, "sigma": 1.0}
+NETWORK = {"hidden": [16, 16], "population": 100, "sigma": 1.0, "observation": "grid"}
+TAUGHT = NETWORK | {"lessons": 128, "memory": 300_000, "policy_gradient": 0, "evolution": 10}
 WAYS = {
     "from scratch": ("ga", NETWORK),
-    "demonstrations only": ("hybrid", NETWORK | {"corrections": 0, "policy_gradient": 0}),
-    "with corrections": ("hybrid", NETWORK | {"corrections": 100, "policy_gradient": 0}),
+    "demonstrations only": ("hybrid", TAUGHT | {"corrections": 0}),
+    "with corrections": ("hybrid", TAUGHT | {"corrections": 100}),
 }
 warnings.filterwarnings("ignore", ".*the start has no floor")
 
@@ -89,7 +90,7 @@ def shared_levels():
         paths = [folder / row["level"] for row in csv.DictReader(file, delimiter="\t")]
     wins = sum(np.array([it["won"] for it in scores(BOTS[:-1], 1, level=path)]) for path in paths)
     for name, count in zip(BOTS[:-1], wins, strict=True):
-        figure(f"{name} wins", count, "levels", {"reactive": 15, "hybrid": 35}.get(name))
+        figure(f"{name} wins", count, "levels", {"reactive": 15, "hybrid": 70}.get(name))
 
 
 class Enough(Exception):

@@ -93,8 +93,9 @@ def thinned(trajectory: Array, surprise: Array, share: float, luck: Array) -> tu
     Most decisions go as expected and teach little, so the chance of keeping one grows with its
     `surprise`, which averages about 1. `luck` is a uniform number for each trajectory.
     """
-    priority = (surprise + LEAST_PRIORITY) / (1 + LEAST_PRIORITY) if share < 1 else 1 + 0 * surprise
-    chances, kept = np.minimum(share * priority, 1), np.empty(len(trajectory), np.bool_)
+    priority = (surprise + LEAST_PRIORITY) / (1 + LEAST_PRIORITY)
+    chances = np.minimum(share * priority, 1) if share < 1 else np.ones_like(priority)
+    kept = np.empty(len(trajectory), np.bool_)
     _sample_systematically(trajectory, chances, luck.copy(), kept)
     rows = np.flatnonzero(kept)
     rows = rows[np.argsort(trajectory[rows], kind="stable")]

@@ -1,15 +1,15 @@
 """CMA-ES (Hansen, 2016), from the `cmaes` library, as a learner."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import cmaes
 import numpy as np
 from pydantic import Field
-from threadpoolctl import ThreadpoolController
 
 from botcade.core.bot import Bot
 from botcade.core.errors import InputError
 from botcade.core.types import Array
+from botcade.learn.blas import one_blas_thread
 from botcade.learn.breeding import draw
 from botcade.learn.policy import LARGEST
 from botcade.learn.stages import Setup, Stage
@@ -37,14 +37,9 @@ class CmaLearner(Tuner):
 
     def begin(self) -> None:
         self.vectors = self.blank_vectors(self.options.population + 1)
-        self._libraries = ThreadpoolController()
         self._restart()
-        with self._one_thread():
+        with one_blas_thread():
             self._sample()
-
-    def _one_thread(self) -> Any:
-        """Threaded linear algebra rounds differently for each number of cores."""
-        return self._libraries.limit(limits=1, user_api="blas")
 
     def _restart(self) -> None:
         size, fresh = self.policy.size, self.start is None
@@ -71,7 +66,7 @@ class CmaLearner(Tuner):
 
     def tell(self, fitness: Array) -> None:
         self.generation += 1
-        with self._one_thread():
+        with one_blas_thread():
             self._optimiser.tell(list(zip(self._samples, -fitness[1:], strict=True)))
             if self._optimiser.should_stop() or self._optimiser.generation == self.options.restart:
                 self._restart()

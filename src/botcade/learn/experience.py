@@ -64,7 +64,7 @@ class Experience(NamedTuple):
     succeeded: Array
 
 
-class Episode(NamedTuple):
+class EpisodePlans(NamedTuple):
     """Arrays [episode] or [episode, seat] that say how episodes are to be played."""
 
     seed: Array
@@ -96,14 +96,14 @@ def _zero_sum(game: Game) -> Game:
 
 
 def _record(
-    game: Game, request: Request, opponents: Bot | None, episodes: Episode, limit: int
+    game: Game, request: Request, opponents: Bot | None, episodes: EpisodePlans, limit: int
 ) -> tuple[Batch, Decisions]:
     ours, behaviour = episodes.rival < 0, request.behaviour
     trajectories = int(ours.sum())
     room = max(trajectories, min(STRETCH_NUMBERS // behaviour.sizes[0], trajectories * limit))
-    sheet = Decisions.blank(behaviour.interface, game.legal is not None, room)
+    blank = Decisions.blank(behaviour.interface, game.legal is not None, room)
     count = np.zeros(1, np.int64)
-    bot = sampler(behaviour, episodes.noise_hold[ours], sheet, count)
+    bot = sampler(behaviour, episodes.noise_hold[ours], blank, count)
     brains = np.where(ours, ours.cumsum().reshape(ours.shape) - 1, trajectories + episodes.rival)
     if opponents:
         game, bot = _zero_sum(game), combined(game, bot, opponents)
@@ -111,42 +111,44 @@ def _record(
     while batch.tick < limit and not batch.over:
         count[0], playing = 0, int(ours[~batch.episodes.done].sum())
         batch.advance(min(limit - batch.tick, room // playing))
-        stretches.append([column[: count[0]].copy() for column in sheet])
-    columns = (
-        stretches[0] if len(stretches) == 1 else map(np.concatenate, zip(*stretches, strict=True))
-    )
-    return batch, Decisions(*columns)
+        stretches.append([column[: count[0]].copy() for column in blank])
+    return batch, Decisions(*map(np.concatenate, zip(*stretches, strict=True)))
+
+
+def _endings(
+    batch: Batch, decisions: Decisions, request: Request, ours: Array, succeeded: Array
+) -> tuple[Array, Array]:
+    """For each trajectory: all the reward that counts, and the value of whatever comes after it."""
+    game, run, episode = batch.game, batch.episodes, np.nonzero(ours)[0]
+    totals, ended = run.returns[ours], (run.done & ~game.truncated(run.states))[episode]
+    if game.players > 1:
+        ended |= ~run.alive[ours]
+    if request.failure_cost is not None:
+        # Only failure ends play. A win may come with no warning, and is taken as play that goes on.
+        before_last = np.zeros(len(totals))
+        before_last[decisions.trajectory] = decisions.earned
+        totals = np.where(ended & succeeded, before_last, totals)
+        ended &= ~succeeded
+        totals -= request.failure_cost * ended
+    final_values = np.zeros(len(totals))
+    if not ended.all():
+        obs = _last_look(batch, request, ours, ended)
+        final_values[~ended] = request.critic.values(obs, totals[~ended])
+    return totals, final_values
 
 
 def play(
-    game: Game, request: Request, opponents: Bot | None, episodes: Episode, limit: int
+    game: Game, request: Request, opponents: Bot | None, episodes: EpisodePlans, limit: int
 ) -> tuple[Experience, int]:
     """The learner's experience of episodes of up to `limit` steps, and their player-steps."""
     batch, decisions = _record(game, request, opponents, episodes, limit)
-    run, ours, critic = batch.episodes, episodes.rival < 0, request.critic
-    returns, episode = run.returns[ours], np.nonzero(ours)[0]
+    run, ours = batch.episodes, episodes.rival < 0
+    returns, verdicts = run.returns[ours], game.succeeded(batch.metrics())
     if not (np.isfinite(returns).all() and np.isfinite(decisions.obs).all()):
         raise InputError(f"{game.name} gave a reward or an observation that is NaN or infinite")
-    verdicts = game.succeeded(batch.metrics())
-    succeeded = np.zeros(len(episode), bool) if verdicts is None else verdicts[episode]
-    ended = (run.done & ~game.truncated(run.states))[episode]
-    if game.players > 1:
-        ended |= ~run.alive[ours]
-    totals = returns.copy()
-    if request.failure_cost is not None:
-        # Only failure ends play. A win may come with no warning, and is taken as play that goes on.
-        before_last = np.zeros(len(returns))
-        before_last[decisions.trajectory] = decisions.earned
-        totals = np.where(ended & succeeded, before_last, returns)
-        ended &= ~succeeded
-        totals -= request.failure_cost * ended
-    final_values = np.zeros(len(returns))
-    if not ended.all():
-        final_values[~ended] = critic.values(
-            _last_look(batch, request, ours, ended), totals[~ended]
-        )
-
-    values = critic.values(decisions.obs, decisions.earned)
+    succeeded = np.zeros(len(returns), bool) if verdicts is None else verdicts[np.nonzero(ours)[0]]
+    totals, final_values = _endings(batch, decisions, request, ours, succeeded)
+    values = request.critic.values(decisions.obs, decisions.earned)
     advantages = generalised_advantages(
         decisions, values, totals, final_values, request.gamma, request.gae_lambda
     )
@@ -184,10 +186,11 @@ class Rollouts:
     updates: int  # in a generation
     opponents: Callable[[Round], Sequence[Bot]] = lambda now: ()
     mirror: float = 0.0
-    _played: list[Experience] = field(default_factory=list)
+    _returns: list[Array] = field(default_factory=list)  # of each update in this generation
+    _mostly_succeeded: bool = False
 
     def __call__(self, learner: Requester, now: Round) -> Iterator[tuple[Experience, int]]:
-        opponents, self._played = self.opponents(now), []
+        opponents, self._returns = self.opponents(now), []
         solitary = any(bot.solitary for bot in opponents)
         now = now._replace(workers=ALONE if solitary else now.workers.for_game(self.games[0]))
         for _ in range(self.updates):
@@ -196,13 +199,14 @@ class Rollouts:
             jobs = self._jobs(request, opponents, now, np.random.default_rng(seed))
             parts, steps = zip(*now.workers.map(play, jobs), strict=True)
             experience = Experience(*map(np.concatenate, zip(*parts, strict=True)))
-            self._played.append(experience._replace(obs=experience.obs[:0]))
+            self._returns.append(experience.returns)
+            self._mostly_succeeded = experience.succeeded.mean() > 0.5
             yield experience, sum(steps)
 
     def scores(self, candidates: Bot, now: Round) -> Scores:
         """The return of each trajectory in this generation."""
-        returns = np.concatenate([each.returns for each in self._played])
-        return Scores(returns, np.full(len(returns), self._played[-1].succeeded.mean() > 0.5), 0)
+        returns = np.concatenate(self._returns)
+        return Scores(returns, np.full(len(returns), self._mostly_succeeded), 0)
 
     def _jobs(
         self, request: Request, rivals: Sequence[Bot], now: Round, chance: np.random.Generator
@@ -225,7 +229,7 @@ class Rollouts:
             most = 1 if opponents and opponents.solitary else most
             for level, indices in _by_level(game, episodes.seed):
                 for part in np.array_split(indices, np.ceil(len(indices) / max(1, most))):
-                    share = Episode(*(column[part] for column in episodes))
+                    share = EpisodePlans(*(column[part] for column in episodes))
                     yield level, request, opponents, share, limit
 
     def _episodes(
@@ -235,7 +239,7 @@ class Rollouts:
         request: Request,
         opponents: Bot | None,
         chance: np.random.Generator,
-    ) -> Episode:
+    ) -> EpisodePlans:
         shape = count, game.players
         rival = np.full(shape, -1)
         if opponents:
@@ -245,7 +249,7 @@ class Rollouts:
         explores = chance.random(shape) < request.exploring
         holds = np.where(explores, chance.choice(NOISE_HOLDS, shape), 1)
         seeds = chance.integers(2**64, size=count, dtype=np.uint64)
-        return Episode(seeds, rival, holds, chance.random(shape))
+        return EpisodePlans(seeds, rival, holds, chance.random(shape))
 
 
 def _by_level(game: Game, seeds: Array) -> Iterator[tuple[Game, Array]]:

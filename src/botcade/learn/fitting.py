@@ -10,12 +10,12 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
-from threadpoolctl import threadpool_limits
 
 from botcade.core.errors import InputError
 from botcade.core.layers import batched_forward_pass, layers_of
 from botcade.core.spaces import Actions
 from botcade.core.types import Array
+from botcade.learn.blas import one_blas_thread
 from botcade.learn.breeding import draw
 from botcade.learn.dense import DenseNetwork
 from botcade.learn.tuner import Tuner, TunerOptions
@@ -72,8 +72,7 @@ def fit(
     centre, spread = sample.mean(0), np.maximum(sample.std(0), LEAST_SPREAD)
     first, bias = (part[0] for part in network.unpack(vector))  # views of `vector`
     mean, square = np.zeros_like(vector), np.zeros_like(vector)
-    # Threaded linear algebra rounds differently for each number of cores.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         # It learns from standardised inputs, which the first layer takes back in afterwards.
         bias += centre @ first
         first *= spread[:, None]

@@ -16,14 +16,15 @@ from botcade.core.documents import Model, validate
 from botcade.core.spaces import Actions
 from botcade.core.types import Array
 from botcade.learn.advantages import CONTEXT, Critic
+from botcade.learn.blas import one_blas_thread
 from botcade.learn.dense import DenseNetwork, Layers
 from botcade.learn.distributions import likelihood
 from botcade.learn.experience import Experience, Request
-from botcade.learn.policy import saved_arrays
+from botcade.learn.policy import LARGEST, saved_arrays
 from botcade.learn.sampling import Behaviour
 from botcade.learn.soap import Soap
 from botcade.learn.stages import Setup, Stage
-from botcade.learn.trainable import Moments, Trainable, one_blas_thread
+from botcade.learn.trainable import Moments, Trainable
 from botcade.learn.tuner import Share, Tuner, TunerOptions
 
 FIRST_BATCH = 512  # decisions
@@ -39,6 +40,7 @@ ENTROPY_PEAK = 120  # updates
 # At first half the trajectories keep their noise for long stretches, to find faraway rewards.
 EXPLORING, EXPLORING_UPDATES = 0.5, 20
 LOG_STD_LIMITS, LOG_STD_PACE = (-4.0, 0.5), 3  # its learning rate is this many times the weights'
+FINEST_INPUT = 20 / LARGEST  # so that the weights for raw inputs can still be saved
 PATIENCE = 10  # generations
 
 Entropy = Annotated[float, Field(ge=0, le=10)]
@@ -84,10 +86,8 @@ def objective_gradients(
     space: Actions, outputs: Array, log_std: Array, samples: Samples, clip: float, entropy: float
 ) -> tuple[Array, Array | None]:
     """Of the clipped objective and the entropy bonus: at the actor's outputs, and at `log_std`."""
-    now, advantages = (
-        likelihood(space, outputs, log_std, samples.draws, samples.legal),
-        samples.advantages,
-    )
+    now = likelihood(space, outputs, log_std, samples.draws, samples.legal)
+    advantages = samples.advantages
     ratios = np.exp(np.minimum(now.log_probs - samples.old_log_probs, LARGEST_LOG_RATIO))
     pull = (ratios * advantages * (np.sign(advantages) * (ratios - 1) < clip))[:, None]
     share = samples.weights[:, None] / len(outputs)
@@ -107,7 +107,7 @@ class PpoLearner(Tuner):
         sizes, chance = self.policy.sizes, np.random.default_rng(self.generator())
         self._actor = Trainable(sizes, chance)
         self._critic = Trainable((sizes[0] + CONTEXT, *(sizes[1:-1] or (64,)), 1), chance)
-        self._inputs, self._returns = Moments(sizes[0] + CONTEXT), Moments(1)
+        self._inputs, self._returns = Moments(sizes[0] + CONTEXT, FINEST_INPUT), Moments(1)
         self._log_std = np.zeros((1, sizes[-1]), np.float32)
         self._log_std_optimiser = Soap(self._log_std)
         self._tally = _Tally(generation=0)
@@ -140,10 +140,8 @@ class PpoLearner(Tuner):
     def schedule(self, progress: float) -> tuple[float, float]:
         """The learning rate and the weight of the entropy bonus, for the next update."""
         options, updates = self.options, self._tally.updates
-        rate, age = (
-            options.learning_rate / math.sqrt(1 + updates / RATE_FADES),
-            updates / ENTROPY_PEAK,
-        )
+        rate = options.learning_rate / math.sqrt(1 + updates / RATE_FADES)
+        age = updates / ENTROPY_PEAK
         return rate, options.entropy * 2 * age**2 / (1 + age**4)
 
     def learn(self, experience: Experience, progress: float) -> None:
@@ -151,7 +149,7 @@ class PpoLearner(Tuner):
         if len(experience.obs):
             with one_blas_thread():
                 self._improve(self._samples(experience), *self.schedule(progress))
-            self.vectors = self._actor.folded(self._inputs)[None]
+            self.vectors = self._actor.folded(self._inputs).clip(-LARGEST, LARGEST)[None]
             sizes, weights = np.abs(experience.advantages), experience.weights
             tally.typical_advantage = max(float(np.average(sizes, weights=weights)), 1e-20)
             tally.typical_length = max(1.0, float(weights.sum()) / len(experience.returns))
@@ -163,20 +161,16 @@ class PpoLearner(Tuner):
         obs, earned, legal, draws, values, advantages, weights, *_ = experience
         played, space = self._actor.forward(obs, self.vectors[0])[-1], self.policy.interface.actions
         old_log_probs = likelihood(space, played, self._log_std, draws, legal).log_probs
-        inputs, returns = (
-            np.column_stack([obs, earned.astype("f4")]),
-            (values + advantages)[:, None],
-        )
-        is_first = self._inputs.is_empty
+        inputs = np.column_stack([obs, earned.astype(np.float32)])
+        returns, is_first = (values + advantages)[:, None], self._inputs.is_empty
         self._inputs.add(inputs, weights)
         if is_first and self.start is not None:
             self._actor.unfold(self.start, self._inputs)
         with self._critic.keeping_outputs(self._returns):
             self._returns.add(returns, weights, least_share=0.1)
         advantages = advantages - np.average(advantages, weights=weights)
-        advantages /= (
-            np.sqrt(np.average(np.square(advantages, dtype=float), weights=weights)) + 1e-30
-        )
+        variance = np.average(np.square(advantages, dtype=float), weights=weights)
+        advantages /= np.sqrt(variance) + 1e-30
         return Samples(
             self._inputs.standardised(inputs), legal, draws, old_log_probs, advantages,
             self._returns.standardised(returns), weights / weights.mean(),

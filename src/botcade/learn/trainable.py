@@ -2,11 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
-from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from botcade.core.layers import batched_forward_pass, layers_of, parameter_count
 from botcade.core.types import Array
@@ -16,18 +13,15 @@ from botcade.learn.soap import Soap
 FURTHEST = 5  # standard units: a scale is wide enough that no number seen so far lies beyond
 STEADY = 1e-6  # of a number's size: one that varies less is a constant, but for rounding
 
-_libraries = cache(ThreadpoolController)
-
-
-def one_blas_thread() -> Any:
-    """Threaded linear algebra rounds differently for each number of cores."""
-    return _libraries().limit(limits=1, user_api="blas")
-
 
 class Moments:
-    """The running mean and spread of each column of the rows that it is shown."""
+    """The running mean and spread of each column of the rows that it is shown.
 
-    def __init__(self, columns: int) -> None:
+    No scale is less than `finest` times one more than the mean's size.
+    """
+
+    def __init__(self, columns: int, finest: float = 0.0) -> None:
+        self._finest = finest
         self._count, self._variance = np.zeros(()), np.zeros(columns)
         self._low, self._high = np.zeros((2, columns))
         self.mean, self.scale = np.zeros(columns), np.ones(columns)
@@ -52,13 +46,15 @@ class Moments:
         reach = np.maximum(self._high - self.mean, self.mean - self._low)
         scale = np.maximum(np.sqrt(self._variance.clip(0)), reach / FURTHEST)
         size = np.abs(self.mean)
-        self.scale[:] = np.where(scale > STEADY * (size + STEADY), scale, np.maximum(size, 1))
+        scale = np.where(scale > STEADY * (size + STEADY), scale, np.maximum(size, 1))
+        self.scale[:] = np.maximum(scale, self._finest * (1 + size))
 
     def standardised(self, rows: Array) -> Array:
         return (rows - self.mean.astype(np.float32)) / self.scale.astype(np.float32)
 
     def arrays(self) -> dict[str, Array]:
-        return {name.lstrip("_"): array for name, array in vars(self).items()}
+        sums = {"count": self._count, "variance": self._variance, "mean": self.mean}
+        return sums | {"low": self._low, "high": self._high, "scale": self.scale}
 
 
 class Trainable:
