@@ -1,6 +1,6 @@
 """Proving Flappy winnable and keeping birds alive, beside NumPy and flappy-bird-gymnasium 0.4.0.
 
-`flocks` plays about six billion steps, and takes several minutes.
+`populations` plays about six billion steps, and takes several minutes.
 """
 
 import random
@@ -117,7 +117,7 @@ def population(name, **settings):
         figure(f"{name}, {course} courses: deaths", dead, at_most=0)
 
 
-def flocks():
+def populations():
     """1,000 `safe` birds, each on its own course of 10,000 pipes."""
     for preset in PRESETS:
         population(preset, rules=preset)
@@ -208,4 +208,6 @@ def overlay():
 
 
 if __name__ == "__main__":
-    main(verdicts, sweep, overlay, training, slack, shielded_package, evolved_in_package, flocks)
+    main(
+        verdicts, sweep, overlay, training, slack, shielded_package, evolved_in_package, populations
+    )

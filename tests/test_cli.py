@@ -146,7 +146,7 @@ def test_watch_obeys_the_pause_and_speed_keys(cli, screen, monkeypatch):
     assert ticks == [1, 1, 1, 2, 4, 6]
 
 
-def test_watching_training_shows_the_whole_flock_and_changes_nothing(
+def test_watching_training_shows_the_whole_population_and_changes_nothing(
     cli, screen, monkeypatch, tmp_path
 ):
     shown, draw = set(), Playback.draw

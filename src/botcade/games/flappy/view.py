@@ -1,4 +1,4 @@
-"""Drawing a flock of birds on their course."""
+"""Drawing a population of birds on their course."""
 
 import functools
 import math
