@@ -117,7 +117,7 @@ def check(
             if on_verdict is not None:
                 on_verdict(verdict)
             if on_progress is not None:
-                on_progress(len(verdicts), len(jobs))
+                on_progress(len(verdicts), max(1, len(sources)) * len(variants))
     if report is not None and write_report:
         write_report(verdicts, Path(report))
     return verdicts if many else verdicts[0]
