@@ -23,7 +23,7 @@ from botcade.learn.ratings import performance
 POOL, NEWEST = 10, 3  # champions kept, and how many of the latest are sure to be among them
 OPPONENTS = 4  # in a generation
 MIRROR = 0.25  # the share of PPO's episodes that it plays against itself as it is now
-SLIPS = 1.0  # a player's nth move is random with a chance of this in n + 1
+SLIPS = 2.5  # a player's nth move is random with a chance of this in (n + 1) squared
 
 
 class Member(Model):
@@ -45,7 +45,7 @@ def _slipping(act: Kernel, act_at_random: Kernel, moves: int) -> Kernel:
         own, space, slips = params
         act(own, brain, memory, turn, action)
         memory[moves] += 1.0
-        if rng.uniform(turn.rng) * (memory[moves] + 1.0) < slips:
+        if rng.uniform(turn.rng) * (memory[moves] + 1.0) ** 2 < slips:
             act_at_random(space, brain, memory, turn, action)
 
     return act_or_slip
