@@ -16,6 +16,8 @@ _HOMES = {
     "FlappyShield": "flappy_shield",
     "GameEnv": "single",
     "GameVectorEnv": "vector",
+    "VersusEnv": "versus",
+    "aec_env": "by_turns",
     "parallel_env": "multi_agent",
     "sb3_vec_env": "sb3",
 }
@@ -26,7 +28,7 @@ def _spec(name: str, game: Any) -> EnvSpec:
     # The environments cut episodes off and check their own use, faster than wrappers would.
     return EnvSpec(
         f"botcade/{name}-v0",
-        entry_point="botcade.envs.single:GameEnv",
+        entry_point="botcade.envs.single:single_env",
         vector_entry_point="botcade.envs.vector:vector_env",
         order_enforce=False,
         disable_env_checker=True,

@@ -67,7 +67,7 @@ class LevelStepper(Stepper):
         """Put in these slots the levels of their next episodes, or of those `back` before."""
         indexes = self.slots["episodes"][slots] - back
         with np.errstate(over="ignore"):
-            seeds = rng.derive(self.slots["seed"][slots], indexes)
+            seeds: Any = rng.derive(self.slots["seed"][slots], indexes)  # type: ignore[arg-type]
         for at, index, seed in zip(slots.tolist(), indexes.tolist(), seeds.tolist(), strict=True):
             game = self.game.for_episode(index, seed)
             level = Level.of(game, self._limit_of(game))

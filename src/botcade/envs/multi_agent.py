@@ -15,7 +15,9 @@ MOST_LIVES = 1000  # for each seat, in one episode
 class GameParallelEnv(_pettingzoo.ParallelEnv):
     """A player who takes a dead one's place is a new agent, with a name never used before.
 
-    An episode is truncated if it runs out of `possible_agents`.
+    In a game with legal moves, an observation is a dict with an `action_mask`. In one with turns,
+    `info["to_move"]` says whose action counts. An episode is truncated if it runs out of
+    `possible_agents`.
     """
 
     def __init__(self, game: Any, **options: Any) -> None:
@@ -28,7 +30,12 @@ class GameParallelEnv(_pettingzoo.ParallelEnv):
         self.possible_agents = [f"player_{number}" for number in range(env.game.players * lives)]
         self.agents: list[str] = []
         self._places: dict[str, int] = {}
-        self._observation_space = env.setup.feature_space(())
+        self.game = env.setup.game
+        self._observation_space: Any = env.setup.feature_space(())
+        if self.game.legal:
+            mask = gymnasium.spaces.Box(0, 1, (len(self.game.actions.names),), np.int8)
+            parts: Any = {"observation": self._observation_space, "action_mask": mask}
+            self._observation_space = gymnasium.spaces.Dict(parts)
         self._action_spaces: dict[str, Any] = {}
 
     def observation_space(self, agent: str) -> Any:
@@ -47,22 +54,36 @@ class GameParallelEnv(_pettingzoo.ParallelEnv):
         self._named = players = self._env.game.players
         self.agents = self.possible_agents[:players]
         self._places = dict(zip(self.agents, range(players), strict=True))
-        return dict(zip(self.agents, obs.reshape(players, -1), strict=True)), {
-            agent: {} for agent in self.agents
-        }
+        return self._observations(obs, self._places), self._infos(self._places)
+
+    def _observations(self, obs: Any, places: dict[str, int]) -> dict[str, Any]:
+        obs = obs.reshape(self.game.players, -1)
+        if not self.game.legal:
+            return {agent: obs[at] for agent, at in places.items()}
+        masks = self._env.stepper.episodes.legal[0].astype(np.int8)
+        return {it: {"observation": obs[at], "action_mask": masks[at]} for it, at in places.items()}
+
+    def _movers(self) -> dict[str, int]:
+        turns = self._env.stepper.episodes.turns
+        return {it: at for it, at in self._places.items() if turns is None or at == turns[0]}
+
+    def _infos(self, places: dict[str, int]) -> dict[str, Any]:
+        movers = self._movers() if self.game.turn else None
+        return {agent: {} if movers is None else {"to_move": agent in movers} for agent in places}
 
     def step(self, actions: dict[str, Any]) -> tuple[dict[str, Any], ...]:
         env, places = self._env, self._places
         if not self.agents:
             raise gymnasium.error.ResetNeeded("call reset() to begin an episode")
-        if missing := places.keys() - actions.keys():
+        movers = self._movers()
+        if missing := movers.keys() - actions.keys():
             raise InputError(f"there is no action for {min(missing)}")
         space, players = env.game.actions, env.game.players
-        given = space.checked([actions[agent] for agent in places])
-        if len(given) != len(places):
-            raise space.refusal(actions[self.agents[0]])
+        given = space.checked([actions[agent] for agent in movers])
+        if len(given) != len(movers):
+            raise space.refusal(actions[min(movers)])
         rows = np.tile(np.array(space.bounds).mean(axis=1).round(), (players, 1))
-        rows[list(places.values())] = given
+        rows[list(movers.values())] = given
         obs, _, over, cut_off, _ = env.step(rows.reshape(env.action_space.shape or ()))
 
         alive, rewards = (
@@ -80,13 +101,13 @@ class GameParallelEnv(_pettingzoo.ParallelEnv):
         self._places = (
             {} if over or cut_off else {agent: at for agent, at in places.items() if alive[at]}
         )
-        self.agents, obs = list(self._places), obs.reshape(players, -1)
+        self.agents = list(self._places)
         return (
-            {agent: obs[at] for agent, at in places.items()},
+            self._observations(obs, places),
             {agent: rewards[at] if at in taken else 0.0 for agent, at in places.items()},
             {agent: over or not alive[at] for agent, at in places.items()},
             dict.fromkeys(places, cut_off),
-            {agent: {} for agent in places},
+            self._infos(places),
         )
 
     def render(self) -> Any:

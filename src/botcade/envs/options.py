@@ -1,5 +1,6 @@
 """What every environment takes as options, and the spaces that follow from them."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,9 @@ from gymnasium import spaces
 from botcade.api.registry import GameSpec, make_game
 from botcade.core.errors import InputError, unknown, whole_number
 from botcade.core.game import Game
+from botcade.envs.masks import ON_ILLEGAL
 from botcade.games.entry import Entry
+from botcade.games.gymnasium_game import Keywords
 
 PIXELS = "pixels"
 RENDER_MODES = ["human", "rgb_array"]
@@ -29,13 +32,17 @@ class Setup:
         max_steps: int | None = None,
         pixel_size: tuple[int, int] | None = None,
         time_limit: int | None = None,
+        on_illegal: str = "replace",
         **game_options: Any,
     ) -> None:
         self.game = game if isinstance(game, Entry) else make_game(game, **game_options)
-        if not self.game.compiled:
+        if isinstance(self.game.settings, Keywords):
             raise InputError(f"{self.game.name} is an environment already; use gymnasium.make")
         if render_mode not in (None, *RENDER_MODES):
             raise InputError(unknown("render mode", str(render_mode), RENDER_MODES))
+        if on_illegal not in ON_ILLEGAL:
+            raise InputError(unknown("on_illegal", str(on_illegal), ON_ILLEGAL))
+        self.on_illegal = on_illegal
         names = list(self.game.observations)
         if observation not in (None, PIXELS, *names):
             raise InputError(unknown("observation", str(observation), [*names, PIXELS]))
@@ -46,6 +53,15 @@ class Setup:
         self.pixel_size = pixel_size and tuple(
             whole_number("pixel_size", side, 1, 4096) for side in pixel_size
         )
+
+    def warn_of_mean_reward(self) -> None:
+        """For an environment that has one reward for all its players."""
+        if self.game.competitive:
+            warnings.warn(
+                f"the players of {self.game.name} compete, but this environment's reward is their "
+                "mean; give against=BOT to play one seat, or use aec_env or parallel_env",
+                stacklevel=3,
+            )
 
     def limit(self, level: Game) -> int:
         return min(self.max_steps or level.max_steps, self._time_limit)

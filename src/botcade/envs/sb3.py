@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from gymnasium.vector import AutoresetMode
+from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
 from botcade.core.errors import import_extra
 from botcade.core.types import Array
@@ -14,7 +14,7 @@ _vec_env: Any = import_extra("stable_baselines3.common.vec_env", "sb3")
 
 def _one_by_one(infos: dict[str, Any], count: int) -> list[dict[str, Any]]:
     columns = {
-        name: values.tolist()
+        name: values.tolist() if values.ndim == 1 else values
         for name, values in infos.items()
         if not name.startswith(("_", "final_"))
     }
@@ -47,6 +47,12 @@ class GameVecEnv(_vec_env.VecEnv):
                 infos[at]["TimeLimit.truncated"] = not terminated[at]
         return obs, rewards.astype(np.float32), ended, infos
 
+    def action_masks(self) -> Array:
+        """[environment, move], for MaskablePPO."""
+        env: Any = self.env
+        masks = env.call("action_masks") if isinstance(env, SyncVectorEnv) else env.action_masks()
+        return np.reshape(masks, (self.num_envs, -1))
+
     def get_images(self) -> Any:
         return self.env.render() or [None] * self.num_envs
 
@@ -55,7 +61,8 @@ class GameVecEnv(_vec_env.VecEnv):
 
     # There are no separate environments inside: all of these speak of the one that holds them.
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
-        return [getattr(self.env, attr_name) for _ in self._get_indices(indices)]
+        owner = self if attr_name == "action_masks" else self.env
+        return [getattr(owner, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
         setattr(self.env, attr_name, value)
@@ -63,6 +70,8 @@ class GameVecEnv(_vec_env.VecEnv):
     def env_method(
         self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any
     ) -> list[Any]:
+        if method_name == "action_masks":
+            return list(self.action_masks()[list(self._get_indices(indices))])
         result = getattr(self.env, method_name)(*args, **kwargs)
         return [result for _ in self._get_indices(indices)]
 

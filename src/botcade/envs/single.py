@@ -9,8 +9,10 @@ import numpy as np
 
 from botcade.core.errors import InputError
 from botcade.core.types import Array
+from botcade.envs.masks import MoveGuard
 from botcade.envs.options import RENDER_MODES, Setup
 from botcade.envs.stepping import KEEP, Stepper, next_episode
+from botcade.envs.versus import VersusEnv
 from botcade.games.entry import Entry
 
 if TYPE_CHECKING:
@@ -46,6 +48,7 @@ class GameEnv(gymnasium.Env[Any, Any]):
             width, height = setup.pixel_size or self._camera.view.size
             self.observation_space = gymnasium.spaces.Box(0, 255, (height, width, 3), np.uint8)
         self._seeded = self._running = False
+        self._guard = MoveGuard(setup.game, setup.on_illegal)
         self._use(setup.game)
 
     def _use(self, game: Entry, stepper: Stepper | None = None) -> None:
@@ -90,6 +93,9 @@ class GameEnv(gymnasium.Env[Any, Any]):
             self._action[...] = action
         except (TypeError, ValueError):
             raise self.game.actions.refusal(action) from None
+        if self.game.legal:
+            run = self.stepper.episodes
+            self._guard(run.legal, run.actions, self.stepper.slots["due"])
         out = self.stepper.step(self._out, True)
         terminated, truncated = out.terminated.item(), out.truncated.item()
         self._running = not (terminated or truncated)
@@ -100,6 +106,8 @@ class GameEnv(gymnasium.Env[Any, Any]):
         info = self.game.info(self.stepper.states)
         for name in info:
             info[name] = info[name].item()
+        if self.game.legal or self.game.turn:
+            info |= {name: values[0] for name, values in self.stepper.turns_and_masks().items()}
         if self.render_mode == "human":
             self.render()
         if self.setup.pixels:
@@ -107,6 +115,10 @@ class GameEnv(gymnasium.Env[Any, Any]):
                 self.game, self.state, self.stepper.episodes.steps[0], self.setup.pixel_size
             ), info
         return self._obs.copy(), info
+
+    def action_masks(self) -> Array:
+        """Which moves are legal, as MaskablePPO asks."""
+        return self.stepper.masks()[0]
 
     def render(self) -> Any:
         if self.render_mode is None:
@@ -147,3 +159,14 @@ class GameEnv(gymnasium.Env[Any, Any]):
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._use(self.game, self.stepper)  # Views of its arrays were copied apart from them.
+
+
+def single_env(game: Any, against: Any = None, **options: Any) -> GameEnv | VersusEnv:
+    if against is not None:
+        return VersusEnv(game, against, **options)
+    env = GameEnv(game, **options)
+    env.setup.warn_of_mean_reward()
+    return env
+
+
+single_env.metadata = GameEnv.metadata  # type: ignore[attr-defined]  # which `gymnasium.make` reads

@@ -1,5 +1,6 @@
 """A batch of episodes that someone else steps: what is under every environment."""
 
+import copy
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from botcade.core.internals import unpack
 from botcade.core.jit import compiled_for, inline, kernel, template
 from botcade.core.spaces import first_unfit
 from botcade.core.types import Array, Kernel
+from botcade.envs.masks import mask_updater
 
 # What becomes of an episode that ends: nothing, a reset on the next step, or one at once.
 KEEP, NEXT_STEP, SAME_STEP = range(3)
@@ -62,7 +64,7 @@ class Results(NamedTuple):
 
 @template(kernel)
 def _stepper(
-    level_of: Kernel, reset: Kernel, observe: Kernel, step_one: Kernel,
+    level_of: Kernel, reset: Kernel, observe: Kernel, step_one: Kernel, update_mask: Kernel,
     solo: bool, kind: int, width: int, mode: int,
 ) -> Kernel:  # fmt: skip
     at_once = mode == SAME_STEP
@@ -107,6 +109,8 @@ def _stepper(
                 reset(rules, state, rng.derive(slot["seed"], slot["episodes"]))
                 slot["episodes"] += 1
                 run.steps[at] = slot["due"] = 0
+            if acting or restart:
+                update_mask(rules, scratch, run, at, state, bool(over) and not restart)
             out.rewards[at] = total if solo else total / players
             out.terminated[at], out.truncated[at] = over, cut_off
             observe(rules, state, scratch, out.obs[at])
@@ -140,9 +144,14 @@ class Stepper:
         kind, bounds = game.actions.compiled()
         stepper = _stepper(
             _shared_level if table is None else _own_level, game.reset, self._sight.observe,
-            one_step(game.step, solo), solo, kind, len(bounds), self._mode,
+            one_step(game.step, solo), mask_updater(game.turn, game.legal), solo, kind, len(bounds),
+            self._mode,
         )  # fmt: skip
         fixed = (self._level, table, bounds, run, self.slots)
+        if not game.compiled:
+            # Seeds are meant to wrap round.
+            self._step = np.errstate(over="ignore")(partial(stepper.py_func, *fixed))  # type: ignore[attr-defined]
+            return
         try:
             self._step = partial(compiled_for(stepper, *fixed, self.new_results(), True), *fixed)
         except Exception as error:
@@ -151,6 +160,21 @@ class Stepper:
     def episode(self, at: int) -> tuple[Game, Array]:
         """The game and the state in a slot."""
         return self.game, self.states[at]
+
+    def masks(self) -> Array:
+        """The legal moves, as a new array [slot, move], or [slot, seat, move] for several."""
+        run, moves = self.episodes, len(self.game.actions.names)
+        masks = np.ones((*run.alive.shape, moves), bool) if run.legal is None else run.legal.copy()
+        return masks if self.game.players > 1 else masks[:, 0]
+
+    def turns_and_masks(self) -> dict[str, Array]:
+        """What `info` has of these, for each slot."""
+        found = {}
+        if self.game.turn:
+            found["turn"] = self.episodes.turns.copy()
+        if self.game.legal:
+            found["action_mask"] = self.masks().view(np.int8)
+        return found
 
     def new_results(self) -> Results:
         count, lasts = self.count, self._mode == SAME_STEP
@@ -176,10 +200,10 @@ class Stepper:
         return [array for array in (self.slots, *self.episodes) if array is not None]
 
     def save(self) -> list[Array]:
-        return [array.copy() for array in self._arrays()]
+        return copy.deepcopy(self._arrays())
 
     def load(self, saved: list[Array]) -> None:
-        for array, values in zip(self._arrays(), saved, strict=True):
+        for array, values in zip(self._arrays(), copy.deepcopy(saved), strict=True):
             array[...] = values
 
     __setstate__ = load

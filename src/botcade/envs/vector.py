@@ -11,9 +11,11 @@ from gymnasium.vector.utils import batch_space
 from botcade.core.errors import InputError, whole_number
 from botcade.core.types import Array
 from botcade.envs.level_stepping import LevelStepper, are_alike
+from botcade.envs.masks import MoveGuard
 from botcade.envs.options import Setup
 from botcade.envs.single import GameEnv
 from botcade.envs.stepping import NEXT_STEP, SAME_STEP, Results, Stepper
+from botcade.envs.versus import VersusEnv
 
 if TYPE_CHECKING:
     from botcade.envs.camera import Camera
@@ -30,7 +32,7 @@ def vector_env(
     max_episode_steps: int | None = None,
     **options: Any,
 ) -> VectorEnv:
-    """A `GameVectorEnv`; or, for pixels or a window, a `SyncVectorEnv`."""
+    """For pixels, a window, an opponent or plain Python, this is a `SyncVectorEnv`."""
     num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
     try:
         mode = AutoresetMode(autoreset_mode)
@@ -39,9 +41,15 @@ def vector_env(
             f"autoreset_mode must be one of {[mode.value for mode in AutoresetMode]}"
         ) from None
     options["time_limit"] = None if max_episode_steps == -1 else max_episode_steps
+    against, nodes = options.pop("against", None), options.pop("nodes", None)
     setup = Setup(game, **options)
+    if against is not None:
+        versus = partial(VersusEnv, setup.game, against, nodes, **options)
+        return SyncVectorEnv([versus] * num_envs, autoreset_mode=mode)
+    setup.warn_of_mean_reward()
     if (
-        are_alike(setup.game)
+        setup.game.compiled
+        and are_alike(setup.game)
         and not setup.pixels
         and setup.render_mode != "human"
         and mode in _MODES
@@ -69,7 +77,7 @@ class GameVectorEnv(VectorEnv):
         else:
             self._stepper = LevelStepper(*made_with, setup.limit, _MODES[mode])
         self._everyone = np.ones(num_envs, bool)
-        self._seeded = False
+        self._guard, self._seeded = MoveGuard(game, setup.on_illegal), False
 
     @cached_property
     def _camera(self) -> "Camera":
@@ -103,7 +111,7 @@ class GameVectorEnv(VectorEnv):
         slots["due"], self._seeded = mask, True
         out = self._stepper.step(self._stepper.new_results(), False)
         slots["due"] = waiting
-        return self._observations(out.obs), self._infos(self._stepper.states, mask)
+        return self._observations(out.obs), self._present_infos(mask)
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         if not self._seeded:
@@ -117,11 +125,24 @@ class GameVectorEnv(VectorEnv):
             raise InputError(
                 f"actions must be numbers in the shape {self.action_space.shape}"
             ) from None
+        if self.game.legal:
+            self._guard(stepper.episodes.legal, stepper.episodes.actions, stepper.slots["due"])
         out = stepper.step(stepper.new_results(), True)
-        infos = self._infos(self._stepper.states)
+        infos = self._present_infos()
         if out.last_obs is not None:
             infos |= self._endings(out)
         return self._observations(out.obs), out.rewards, out.terminated, out.truncated, infos
+
+    def action_masks(self) -> Array:
+        return self._stepper.masks()
+
+    def _present_infos(self, mask: Array | None = None) -> dict[str, Any]:
+        infos = self._infos(self._stepper.states, mask)
+        for name, values in self._stepper.turns_and_masks().items():
+            if mask is not None:
+                values[~mask] = 0
+            infos |= {name: values, f"_{name}": (self._everyone if mask is None else mask).copy()}
+        return infos
 
     def _observations(self, obs: Array) -> Array:
         return obs if self.setup.players else obs[:, 0]

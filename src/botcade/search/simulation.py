@@ -142,7 +142,7 @@ def _simulator(
     return simulate
 
 
-_PARTS = _move_at_random, _collect, _expect_the_usual
+_PARTS: tuple[Kernel, ...] = _move_at_random, _collect, _expect_the_usual
 _INLINED, _COMPILED = tuple(map(inline, _PARTS)), tuple(map(kernel, _PARTS))
 _compiled_simulator = template(kernel)(_simulator)
 

@@ -118,7 +118,9 @@ def _add_node(tree: Tree, key: int) -> int:
 
 
 @kernel
-def plant(tree: Tree, seed: int, seat: int, returns: Array, steps: int, steps_left: int) -> None:
+def plant(
+    tree: Tree, seed: np.uint64, seat: int, returns: Array, steps: int, steps_left: int
+) -> None:
     """Begin a search for `seat`, in an episode that has given `returns` in `steps`."""
     status = tree.status[0]
     if status["nodes"]:

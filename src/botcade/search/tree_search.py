@@ -129,7 +129,7 @@ class _Plan:
         for at, seat in due:
             position = Position(run.states[at], int(run.steps[at]), run.returns[at], run.alive[at])
             style = style_for(game, self.competitive, position.steps, run.memory[at, seat, CHANGES])
-            seed = _next_seed(run.generators[at, seat])
+            seed = int(_next_seed(run.generators[at, seat]))
             run.actions[at, seat] = search.best_action(position, seat, style, seed)
         return 1
 
