@@ -98,9 +98,12 @@ def check(
     variants = [
         (resolve_settings(kind, kind.presets, rules, changes | point), point) for point in points
     ]
+    kind.check_settings(variants[0][0], sources)
     task = _Task(kind, nodes, seed, many, in_full=on_verdict is not None or report is not None)
     verdicts: list[Verdict] = []
     names: Counter[str] = Counter()
+    if on_progress is not None:
+        on_progress(0, len(jobs))
     with open_workers(workers, cluster) as pool:
         # Workers elsewhere may not have the files.
         read = _level if pool.remote else lambda *given: None

@@ -103,4 +103,5 @@ def make_game(
     chosen = resolve_settings(kind, kind.presets, rules, merge_changes(set, settings))
     level = getattr(kind, "default_level", None) if level is None else level
     sources = [] if level is None else level_sources(kind, level)
+    kind.check_settings(chosen, sources)
     return kind.on_levels(chosen, [kind.read_level(source, chosen) for source in sources])

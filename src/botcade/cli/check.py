@@ -9,16 +9,10 @@ from typer import Argument, Exit, Option
 import botcade
 from botcade.cli import options
 from botcade.cli.output import print_json
+from botcade.cli.progress import ProgressBar
 
 if TYPE_CHECKING:
     from botcade.core.verdict import Verdict
-
-BAR, STATUS_WIDTH = 30, 60  # characters
-
-
-def _status(text: str) -> None:
-    """Write over the terminal's last line."""
-    print(f"\r{text:<{STATUS_WIDTH}}", end="\r", file=sys.stderr, flush=True)
 
 
 def command(
@@ -45,13 +39,10 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Can it be won? Exits with 1 unless all is winnable, with no trap or missed coin."""
-
-    # Where the verdicts go to a file or a program, a person sees nothing else.
-    shows_progress = sys.stderr.isatty() and (as_json or not sys.stdout.isatty())
+    bar = ProgressBar(afterwards="Writing the report" if report else "")
 
     def on_verdict(verdict: "Verdict") -> None:
-        if shows_progress:
-            _status("")
+        bar.clear()
         if verdict.verdict == "error":
             print(f"error: {verdict.reason}", file=sys.stderr)
         if as_json:
@@ -61,21 +52,14 @@ def command(
             name = " ".join([verdict.level or game, *swept])
             print(f"{name}: {verdict.outcome}. {verdict.summary}", flush=True)
 
-    def on_progress(done: int, total: int) -> None:
-        if done == total and report and sys.stderr.isatty():
-            _status("Writing the report")
-        elif done < total and shows_progress:
-            _status(f"{'#' * (BAR * done // total):.<{BAR}} {done:,} of {total:,}")
-
     try:
         found = botcade.check(
             game, level, levels=levels or None, nodes=nodes, sweep=sweep, report=report,
             replays=replays, rules=rules, set=changes, seed=seed, workers=workers, cluster=cluster,
-            on_verdict=on_verdict, on_progress=on_progress,
+            on_verdict=on_verdict, on_progress=bar.show,
         )  # fmt: skip
     finally:
-        if sys.stderr.isatty():
-            _status("")
+        bar.clear()
     tally = Counter(verdict.outcome for verdict in (found if isinstance(found, list) else [found]))
     if not as_json and tally.total() > 1:
         print(", ".join(f"{count} {verdict}" for verdict, count in tally.most_common()))

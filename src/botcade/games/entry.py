@@ -49,6 +49,10 @@ class Entry(Game):
         return [source]
 
     @classmethod
+    def check_settings(cls, settings: Any, sources: Sequence[Any]) -> None:
+        """Refuse, once for them all, settings under which none of these levels could be read."""
+
+    @classmethod
     def read_level(cls, source: Any, settings: Any) -> Any:
         """A level as JSON values, from a file's Path or from whatever else the user gave."""
         raise InputError(f"{cls.name} takes no level")

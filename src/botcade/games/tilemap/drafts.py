@@ -3,10 +3,12 @@
 import json
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
+from botcade.core.errors import InputError
 from botcade.games.tilemap.settings import ROLES
 from botcade.nav.maps.legends import entry_for
-from botcade.nav.maps.tile_map import TileMap
+from botcade.nav.maps.pieces import Piece
 
 LISTED_TILES, LISTED_ENTRIES = 32, 60
 # The first that fits is taken.
@@ -21,7 +23,7 @@ _WORDS = {
     "door": "door|gate",
     "exit": "exit|goal|finish|flag",
     "start": r"start\b|player|hero|^spawn\b",
-    "solid": "solid|walls?\b|ground|foreground|collision|terrain|block|floor|dirt|stone|brick",
+    "solid": r"solid|walls?\b|ground|foreground|collision|terrain|block|floor|dirt|stone|brick",
 }
 _LETTERS = {
     "start": "PM@", "exit": "EFG", "solid": "#X1", "one_way": "=", "coin": "o$C", "hazard": "^",
@@ -45,15 +47,19 @@ def _quoted(entries: list[str]) -> str:
     return json.dumps(entries[:LISTED_ENTRIES], ensure_ascii=False)
 
 
-def draft_legend(tile_map: TileMap) -> str:
-    entries: dict[str | None, list[str]] = defaultdict(list)
+def draft_legend(pieces: Iterable[Piece]) -> str:
+    """One legend, as TOML, for the pieces of any number of maps."""
+    guesses: dict[str, str | None] = {}
     tiles: dict[str, Counter[int]] = defaultdict(Counter)
-    for piece in tile_map.pieces:
+    for piece in pieces:
         entry = entry_for(piece)
-        if not piece.is_blank and entry not in entries[_guess(entry)]:
-            entries[_guess(entry)].append(entry)
+        if not piece.is_blank and entry not in guesses:
+            guesses[entry] = _guess(entry)
         if entry == piece.layer and piece.number is not None:
             tiles[entry][piece.number] += len(piece.boxes)
+    if len(tiles) == 1 and "solid" not in guesses.values():  # The floor must be somewhere.
+        guesses[next(iter(tiles))] = "solid"
+    entries = {role: [it for it in guesses if guesses[it] == role] for role in (*_WORDS, None)}
     lines = ["[legend]"]
     for role in ROLES:
         if entries[role] or role in ("start", "exit", "solid"):
@@ -61,13 +67,21 @@ def draft_legend(tile_map: TileMap) -> str:
     if entries[None]:
         lines.append(f"# No role was guessed for {_quoted(entries[None])}; move any that has one.")
     lines.append(f"ignore = {_quoted(entries['ignore'] + entries[None])}")
-    for layer, counts in list(tiles.items())[:LISTED_ENTRIES]:
-        if _guess(layer) != "ignore":
-            rarest = sorted(counts.most_common()[-LISTED_TILES:])
-            numbers = ", ".join(f"{number} ({count})" for number, count in rarest)
-            which = "rarest tiles" if len(counts) > LISTED_TILES else "tiles"
-            entry = json.dumps(f"{layer}:{rarest[0][0]}", ensure_ascii=False)
-            lines.append(
-                f"# For one tile, write {entry}. That layer's {which} (and counts): {numbers}"
-            )
-    return "\n".join(lines)
+    in_play = [layer for layer in tiles if guesses[layer] != "ignore"]
+    return "\n".join([*lines, *(_about_tiles(it, tiles[it]) for it in in_play[:LISTED_ENTRIES])])
+
+
+def _about_tiles(layer: str, counts: Counter[int]) -> str:
+    rarest = sorted(counts.most_common()[-LISTED_TILES:])
+    numbers = ", ".join(f"{number} ({count})" for number, count in rarest)
+    which = "rarest tiles" if len(counts) > LISTED_TILES else "tiles"
+    entry = json.dumps(f"{layer}:{rarest[0][0]}", ensure_ascii=False)
+    return f"# For one tile, write {entry}. That layer's {which} (and counts): {numbers}"
+
+
+def no_legend(source: object, pieces: Iterable[Piece]) -> InputError:
+    return InputError(
+        f"{source}: a legend must say what the things in a map are. Here is a draft from their "
+        "names; correct it, save it below your physics in a .toml file, and give that as --rules"
+        f"\n\n{draft_legend(pieces)}\n"
+    )

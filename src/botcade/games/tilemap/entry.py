@@ -1,6 +1,7 @@
 """The tile-map platformer's level files, bots, checker and training."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -8,11 +9,13 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from botcade.core.bot import Bot, Situation, keep_action
+from botcade.core.errors import InputError
 from botcade.core.types import Array
 from botcade.core.verdict import Verdict
 from botcade.games.entry import Entry
 from botcade.games.tilemap import checker, routes
 from botcade.games.tilemap.bound import Bound
+from botcade.games.tilemap.drafts import no_legend
 from botcade.games.tilemap.exploring import Explorer
 from botcade.games.tilemap.game import Tilemap
 from botcade.games.tilemap.levels import level_from
@@ -24,6 +27,8 @@ from botcade.nav.maps import reading
 
 if TYPE_CHECKING:
     from botcade.show.view import View
+
+DRAFTED_MAPS = 200  # that are read for a first legend
 
 
 def _write_report(verdicts: list[Verdict], path: Path) -> None:
@@ -58,6 +63,17 @@ class TilemapEntry(Tilemap, Entry):
     @classmethod
     def levels_in(cls, source: Any) -> list[Any]:
         return reading.maps_in(source) if isinstance(source, Path) else [source]
+
+    @classmethod
+    def check_settings(cls, settings: TilemapSettings, sources: Sequence[Any]) -> None:
+        if settings.legend or len(sources) < 2:
+            return
+        pieces = []
+        for source in sources[:DRAFTED_MAPS]:
+            with suppress(InputError):  # It will be named once there is a legend.
+                pieces += reading.read_map(source).pieces
+        if pieces:
+            raise no_legend(f"{len(sources):,} levels", pieces)
 
     @classmethod
     def read_level(cls, source: Any, settings: TilemapSettings) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from pydantic import Field
 from botcade.core.documents import Model
 from botcade.core.errors import InputError
 from botcade.core.types import Array
-from botcade.games.tilemap.drafts import draft_legend, spaced
+from botcade.games.tilemap.drafts import no_legend, spaced
 from botcade.games.tilemap.settings import ROLES, TilemapSettings
 from botcade.nav.maps import legends
 from botcade.nav.maps.pieces import MOST_CELLS, Piece, boxes_at
@@ -58,11 +58,7 @@ class Level(Model):
 
 def level_from(tile_map: TileMap, settings: TilemapSettings) -> dict[str, Any]:
     if not settings.legend:
-        raise InputError(
-            f"{tile_map.source}: a legend must say what the things in the map are. Here is a draft "
-            "from its names; correct it, save it below your physics in a .toml file, and give "
-            f"that as --rules\n\n{draft_legend(tile_map)}\n"
-        )
+        raise no_legend(tile_map.source, tile_map.pieces)
     assigned = legends.assign(tile_map.pieces, settings.legend, tile_map.source)
     boxes = {}
     for role in ROLES:
