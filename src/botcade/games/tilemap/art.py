@@ -12,6 +12,7 @@ from botcade.core.errors import InputError
 from botcade.core.types import Array
 from botcade.games.tilemap.game import Tilemap
 from botcade.games.tilemap.levels import level_from
+from botcade.games.tilemap.settings import LOCKS, plain_role
 from botcade.nav.maps.legends import assign
 from botcade.nav.maps.pieces import Sprite
 from botcade.nav.maps.reading import read_map
@@ -28,12 +29,18 @@ ITEMS = ("door", "key", "coin")  # these may be taken away during an episode
 SCENERY = tuple(role for role in COLOURS if role not in ITEMS)
 
 
-def draw_shape(surface: pygame.Surface, role: str, area: pygame.Rect, tile: int) -> None:
-    colour, line = COLOURS[role], max(1, tile // 10)
-    dark, seen = (
-        blend(colour, SHADOW, 0.5),
-        area.clip(surface.get_rect().inflate(2 * tile, 2 * tile)),
-    )
+def colour_of(role: str, kind: str = "") -> Colour:
+    """A key or door whose kind is a colour's name has that colour."""
+    red, green, blue, *_ = pygame.color.THECOLORS.get(kind, COLOURS[role])
+    return red, green, blue
+
+
+def draw_shape(
+    surface: pygame.Surface, role: str, colour: Colour, area: pygame.Rect, tile: int
+) -> None:
+    line = max(1, tile // 10)
+    dark = blend(colour, SHADOW, 0.5)
+    visible = area.clip(surface.get_rect().inflate(2 * tile, 2 * tile))
     if role == "solid":
         surface.fill(colour, area.clip(surface.get_rect()))
     elif role == "one_way":
@@ -42,12 +49,12 @@ def draw_shape(surface: pygame.Surface, role: str, area: pygame.Rect, tile: int)
         rails, pitch = area.inflate(-area.width // 3, 0), max(2, tile // 3)
         for x in (rails.left, rails.right):
             pygame.draw.line(surface, colour, (x, area.top), (x, area.bottom - 1), line)
-        for y in range(seen.top + (area.top - seen.top) % pitch, seen.bottom, pitch):
+        for y in range(visible.top + (area.top - visible.top) % pitch, visible.bottom, pitch):
             pygame.draw.line(surface, colour, (rails.left, y), (rails.right, y), line)
     elif role == "hazard":
         pitch, foot = max(2, tile // 2), min(area.bottom, area.top + tile) - 1
         pygame.draw.rect(surface, colour, (area.left, foot, area.width, area.bottom - foot))
-        for x in range(seen.left + (area.left - seen.left) % pitch, seen.right - 1, pitch):
+        for x in range(visible.left + (area.left - visible.left) % pitch, visible.right - 1, pitch):
             spike = (x, foot), (x + pitch // 2, area.top), (min(x + pitch, area.right), foot)
             pygame.draw.polygon(surface, colour, spike)
     elif role == "coin":
@@ -95,7 +102,7 @@ def _own_images(game: Tilemap) -> list[_Image]:
     ):
         return []
     assigned = assign(tile_map.pieces, game.settings.legend, tile_map.source)
-    roles = {piece: role for role, pieces in assigned.items() for piece in pieces}
+    roles = {piece: plain_role(role) for role, pieces in assigned.items() for piece in pieces}
     load, images = functools.cache(pygame.image.load), []
     for sprite in tile_map.sprites:
         role = roles[tile_map.pieces[sprite.piece]] if sprite.piece is not None else "solid"
@@ -130,6 +137,7 @@ class Painter:
     def __init__(self, game: Tilemap, tile: int) -> None:
         self.tile, self.scale = tile, tile / game.layout.tile_size[0]
         self._boxes = {role: game.layout.of(role) for role in COLOURS}
+        self.kinds = {role: game.layout.kinds_of(role) for role in LOCKS}
         self._images, self._scaled = _own_images(game), dict[Any, pygame.Surface]()
         drawn = {image.role for image in self._images}
         self.shapes = [role for role in COLOURS if role not in drawn and len(self._boxes[role])]
@@ -148,8 +156,8 @@ class Painter:
     ) -> Iterator[tuple[int, pygame.Rect]]:
         lows = boxes[:, :2] * self.scale - corner
         highs = lows + boxes[:, 2:] * self.scale
-        is_seen = ((highs > -self.tile) & (lows < np.add(surface.size, self.tile))).all(1)
-        return ((at, self.rect(boxes[at], corner)) for at in np.flatnonzero(is_seen).tolist())
+        is_visible = ((highs > -self.tile) & (lows < np.add(surface.size, self.tile))).all(1)
+        return ((at, self.rect(boxes[at], corner)) for at in np.flatnonzero(is_visible).tolist())
 
     def scenery(self, surface: pygame.Surface, corner: tuple[int, int]) -> None:
         surface.fill(SKY)
@@ -173,4 +181,5 @@ class Painter:
         for role in filter(roles.__contains__, self.shapes):
             for at, area in self._in_sight(surface, self._boxes[role], corner):
                 if role not in gone or not gone[role][at]:
-                    draw_shape(surface, role, area, self.tile)
+                    kind = self.kinds[role][at] if role in LOCKS else ""
+                    draw_shape(surface, role, colour_of(role, kind), area, self.tile)

@@ -14,7 +14,7 @@ import numpy as np
 from botcade.core.jit import inline, kernel
 from botcade.core.types import Array
 from botcade.games.tilemap import terrain as t
-from botcade.games.tilemap.rules import bit, fall
+from botcade.games.tilemap.rules import bit, fall, has_key_for
 from botcade.games.tilemap.terrain import Physics, Rules
 
 CELLS_A_TILE, MOST_CELLS = 4, 8_000_000  # along a side, and in all
@@ -192,11 +192,15 @@ class Bound:
 
     def __init__(self, rules: Rules, body: Any, is_flying: bool = False) -> None:
         self._rules = rules
-        self._fill(body, is_flying, body["doors_open"])
-        keys = self.touches(t.KEY)
-        is_new = [not body["keys_taken"] & bit(number) for number in range(len(keys))]
-        if body["keys"] or keys[is_new].any():
-            self._fill(body, is_flying, ~np.uint64(0))
+        doors_open, before = np.uint64(body["doors_open"]), None
+        while doors_open != before:  # A door counts as open once a key for it may be had.
+            self._fill(body, is_flying, doors_open)
+            before, keys = doors_open, np.uint64(body["keys_taken"])
+            for key in np.flatnonzero(self.touches(t.KEY)).tolist():
+                keys |= bit(key)
+            for door in range(len(rules.locks)):
+                if has_key_for(rules, door, keys, np.uint64(body["doors_open"])):
+                    doors_open |= bit(door)
 
     def _fill(self, body: Any, is_flying: bool, doors_open: np.uint64) -> None:
         rules, physics = self._rules, self._rules.physics

@@ -18,7 +18,7 @@ from botcade.core.verdict import Verdict
 from botcade.games.tilemap import routes
 from botcade.games.tilemap import terrain as t
 from botcade.games.tilemap.bound import Bound
-from botcade.games.tilemap.exploring import Explorer, Survey, cells_of
+from botcade.games.tilemap.exploring import Explorer, Survey, mark_passed
 from botcade.games.tilemap.game import Tilemap
 from botcade.games.tilemap.rules import WON, bodies
 from botcade.games.tilemap.traps import Trap, find_traps
@@ -69,7 +69,7 @@ def investigate(explorer: Explorer) -> Findings:
     for halvings in range(GRAINS):
         survey, in_doubt = Survey(explorer, halvings), False
         found.coins |= survey.coins
-        found.reached |= cells_of(rules, survey.nodes)
+        mark_passed(rules, survey.nodes, found.reached)
         if found.route is None:
             found.route, found.route_grain = routes.route_in(explorer, survey), halvings
         if survey.is_whole:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from botcade.core import rng
-from botcade.core.jit import inline
+from botcade.core.jit import inline, kernel
 from botcade.core.types import Array
 from botcade.games.tilemap.game import Tilemap
 from botcade.games.tilemap.rules import (
@@ -26,7 +26,7 @@ from botcade.games.tilemap.rules import (
     body_at,
     can_jump,
 )
-from botcade.games.tilemap.terrain import Rules
+from botcade.games.tilemap.terrain import Rules, column_of, row_of
 from botcade.search.explorer.expansion import Grain, Workspace
 from botcade.search.explorer.graph import Graph
 from botcade.search.explorer.space import StateSpace
@@ -167,13 +167,20 @@ def first_win(endings: Array) -> Any:
 
 
 _KEPT = np.dtype(
-    [("x", float), ("y", float), ("touching", np.uint64), ("is_at_rest", bool)], align=True
+    [
+        ("x", float),
+        ("y", float),
+        ("touching", np.uint64),
+        ("parent", np.int32),
+        ("is_at_rest", bool),
+    ]
 )
 
 
 def _kept(rows: Array) -> Array:
     body, kept = bodies(rows["state"]), np.empty(len(rows), _KEPT)
     kept["x"], kept["y"], kept["touching"] = body["x"], body["y"], body["touching"]
+    kept["parent"] = rows["parent"]
     kept["is_at_rest"] = (body["grounded"] | body["climbing"]) & (body["vx"] == 0)
     return kept
 
@@ -211,6 +218,20 @@ class Survey:
 
     def actions_to(self, node: int) -> Array:
         return self.walk.space.moves[self.walk.visited.moves_to(node)]
+
+
+@kernel
+def mark_passed(rules: Rules, nodes: Array, cells: Array) -> None:
+    """Mark each cell that the middle of the body is in at a node, or on a straight way to one."""
+    for node in nodes:
+        parent = nodes[node.parent]
+        across, down = node.x - parent.x, node.y - parent.y
+        parts = 1 + int(max(abs(across) * rules.columns_a_pixel, abs(down) * rules.rows_a_pixel))
+        for part in range(parts):
+            x = node.x - across * part / parts + rules.width / 2
+            y = node.y - down * part / parts + rules.height / 2
+            if 0 <= y < rules.deadly_y:
+                cells[row_of(rules, y), column_of(rules, x)] = True
 
 
 def cells_of(rules: Rules, nodes: Array) -> Array:

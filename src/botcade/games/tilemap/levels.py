@@ -10,9 +10,9 @@ from botcade.core.documents import Model
 from botcade.core.errors import InputError
 from botcade.core.types import Array
 from botcade.games.tilemap.drafts import no_legend, spaced
-from botcade.games.tilemap.settings import ROLES, TilemapSettings
+from botcade.games.tilemap.settings import LOCKS, ROLES, TilemapSettings, plain_role
 from botcade.nav.maps import legends
-from botcade.nav.maps.pieces import MOST_CELLS, Piece, boxes_at
+from botcade.nav.maps.pieces import MOST_CELLS, Piece, boxes_at, boxes_of
 from botcade.nav.maps.tile_map import FURTHEST, LARGEST_TILE, TileMap, cells_under
 
 FLOORS = ("solid", "one_way", "door")
@@ -34,12 +34,18 @@ class Level(Model):
     rows: _Count
     tile_size: tuple[_Side, _Side]
     boxes: dict[str, list[_Box]]
+    kinds: dict[str, list[str]] = {}  # of each key and each door  # noqa: RUF012
     first_cell: tuple[int, int] = (0, 0)
     rooms: dict[str, _Box] = {}  # noqa: RUF012
     source: str = ""  # the map, if it has pictures to draw the level with
 
     def of(self, role: str) -> Array:
         return np.array(self.boxes.get(role, ()), np.float64).reshape(-1, 4)
+
+    def kinds_of(self, role: str) -> list[str]:
+        """Of each key or door. The plain kind has no name."""
+        count = len(self.boxes.get(role, ()))
+        return [*self.kinds.get(role, ()), *[""] * count][:count]
 
     def cells_of(self, role: str) -> Array:
         """Whether a role's boxes cover some of each [row, column]."""
@@ -60,23 +66,24 @@ def level_from(tile_map: TileMap, settings: TilemapSettings) -> dict[str, Any]:
     if not settings.legend:
         raise no_legend(tile_map.source, tile_map.pieces)
     assigned = legends.assign(tile_map.pieces, settings.legend, tile_map.source)
-    boxes = {}
-    for role in ROLES:
-        pieces = assigned.get(role, [])
+    outside = _around_rooms(tile_map, boxes_of(assigned.get("solid", ()))) if tile_map.rooms else {}
+    boxes = dict.fromkeys(ROLES, boxes_of(()))
+    kinds: dict[str, list[str]] = {role: [] for role in LOCKS}
+    for name in sorted({*assigned, *outside} - {"ignore"}):
+        role, pieces = plain_role(name), assigned.get(name, [])
         for piece in pieces:
             _refuse_unsupported(piece, role, tile_map.source)
-        boxes[role] = np.concatenate([np.zeros((0, 4)), *(piece.boxes for piece in pieces)])
-    if tile_map.rooms:
-        for role, more in _around_rooms(tile_map, boxes["solid"]).items():
-            boxes[role] = np.concatenate([boxes[role], more])
-    for role in ROLES:  # In the order of their left edges.
-        each = np.unique(boxes[role].round(4), axis=0)
-        boxes[role] = each if role in ("coin", "key") else _joined(each, role)
+        each = np.concatenate([boxes_of(pieces), outside.get(name, boxes_of(()))])
+        each = np.unique(each.round(4), axis=0)  # in the order of their left edges
+        each = each if role in ("coin", "key") else _joined(each, role)
+        boxes[role] = np.concatenate([boxes[role], each])
+        if role in LOCKS:
+            kinds[role] += [name.partition("_")[2]] * len(each)
     boxes["start"] = _one_start(boxes["start"], settings, tile_map)
     level = Level.model_construct(
         columns=tile_map.columns, rows=tile_map.rows, tile_size=tile_map.tile_size,
         boxes={role: each.tolist() for role, each in boxes.items() if len(each)},
-        first_cell=tile_map.first_cell, rooms=tile_map.rooms,
+        kinds=kinds, first_cell=tile_map.first_cell, rooms=tile_map.rooms,
         source=tile_map.source if tile_map.sprites else "",
     )  # fmt: skip
     return dict(level)

@@ -7,6 +7,7 @@ from typing import cast
 import numpy as np
 import pygame
 
+from botcade.core.batch import Batch
 from botcade.core.replay import Replay
 from botcade.core.types import Array
 from botcade.core.verdict import Verdict
@@ -14,6 +15,7 @@ from botcade.games.tilemap import art
 from botcade.games.tilemap.checker import LevelVerdict
 from botcade.games.tilemap.game import Tilemap
 from botcade.games.tilemap.rules import bodies
+from botcade.search.explorer.space import tape_bot
 from botcade.show import level_chart as chart
 from botcade.show import level_report
 from botcade.show.paint import WHITE, blend, write
@@ -35,7 +37,10 @@ def _tile_and_strip(game: Tilemap, width: int) -> tuple[int, int]:
 
 def _trail(game: Tilemap, replay: Replay) -> Array:
     """The middle of the body at each step."""
-    places = [bodies(batch.episodes.states)[["x", "y"]].item() for batch in replay.play(game)]
+    batch, places = Batch(game, tape_bot(np.array(replay.actions)), [replay.seed]), []
+    for _ in range(len(replay.actions) + 1):
+        places.append(bodies(batch.episodes.states)[["x", "y"]].item())
+        batch.advance()
     return np.add(places, (game.rules.width / 2, game.rules.height / 2))
 
 
@@ -64,6 +69,10 @@ class _Sheet:
         _shade(surface, (verdict.reached & ~self._trapped)[columns], REACHED)
         _shade(surface, self._trapped[columns], TRAP)
         painter.items(surface, corner, {})
+        for name, room in self._game.layout.rooms.items():
+            area = pygame.draw.rect(surface, WHITE, painter.rect(room, corner), 1)
+            if area.width:
+                write(surface, name, 22, topleft=(area.left + 6, area.top + 4))
         points = self._route * painter.scale - corner
         near = np.flatnonzero(abs(points[:, 0] - surface.width / 2) < surface.width)
         for stretch in np.split(near, np.flatnonzero(np.diff(near) > 1) + 1):
@@ -95,8 +104,11 @@ class _Sheet:
             (True, chart.Symbol("area", START, "start")),
         ]
         shapes = [
-            chart.Symbol("area", art.COLOURS[role], _NAMES.get(role, role))
+            chart.Symbol(
+                "area", art.colour_of(role, kind), f"{kind} {_NAMES.get(role, role)}".strip()
+            )
             for role in self._painter.shapes
+            for kind in dict.fromkeys(self._painter.kinds.get(role, [""]))
         ]
         return [symbol for is_shown, symbol in marks if is_shown] + shapes
 

@@ -113,14 +113,29 @@ def _jump(physics: Physics, body: Any, pressed: bool) -> None:
 
 
 @inline
-def _stops(body: Any, box: Any) -> bool:
+def has_key_for(rules: Rules, door: int, keys_taken: np.uint64, doors_open: np.uint64) -> bool:
+    """Whether more keys of its kind have been taken than doors opened."""
+    keys, doors = keys_taken & rules.locks[door, 0], doors_open & rules.locks[door, 1]
+    while keys and doors:
+        keys, doors = keys & (keys - np.uint64(1)), doors & (doors - np.uint64(1))
+    return bool(keys)
+
+
+@inline
+def _stops(rules: Rules, body: Any, box: Any) -> bool:
     """Whether a solid or a door that the body has run into holds. A key opens a door."""
     if box.role == t.SOLID:
         return True
-    if body.keys > 0 and not body.doors_open & bit(box.number):
-        body.keys -= 1
+    if body.doors_open & bit(box.number):
+        return False
+    if not has_key_for(rules, box.number, body.keys_taken, body.doors_open):
+        return True
+    if rules.physics.keep_keys:
+        body.doors_open |= rules.locks[box.number, 1]
+    else:
         body.doors_open |= bit(box.number)
-    return not body.doors_open & bit(box.number)
+        body.keys -= 1
+    return False
 
 
 @inline
@@ -133,9 +148,9 @@ def _move_across(rules: Rules, body: Any) -> None:
         for entry in range(first, end):
             box = rules.boxes[rules.entries[entry]]
             if box.role <= t.DOOR and box.top < y < box.bottom:
-                if x <= box.left < to and _stops(body, box):
+                if x <= box.left < to and _stops(rules, body, box):
                     to, body.wall = box.left, 1
-                elif to < box.right <= x and _stops(body, box):
+                elif to < box.right <= x and _stops(rules, body, box):
                     to, body.wall = box.right, -1
     body.x = min(max(to, 0.0), rules.furthest_x)
     if body.wall != 0 or body.x != to:
@@ -154,9 +169,9 @@ def _move_down(rules: Rules, body: Any, distance: float, drops: bool) -> None:
                 continue
             if y <= box.top <= to and distance > 0:
                 is_thin = box.role == t.LADDER_TOP or rules.physics.drop_through
-                if _stops(body, box) if box.role <= t.DOOR else not (drops and is_thin):
+                if _stops(rules, body, box) if box.role <= t.DOOR else not (drops and is_thin):
                     to, body.vy, body.grounded = box.top, 0.0, True
-            elif to < box.bottom <= y and box.role <= t.DOOR and _stops(body, box):
+            elif to < box.bottom <= y and box.role <= t.DOOR and _stops(rules, body, box):
                 to, body.vy = box.bottom, 0.0
     body.y = to
 

@@ -8,8 +8,15 @@ from botcade.core.errors import unknown
 from botcade.core.game import NotARule, Settings
 
 ROLES = ("start", "exit", "solid", "one_way", "coin", "hazard", "ladder", "key", "door", "spring")
+LOCKS = ("key", "door")  # These come in kinds: a key_red opens only a door_red.
 USUAL_JUMP_SPEED = 310.0
 _UNSUPPORTED = {"slope": "slopes", "ramp": "slopes", "moving": "moving platforms"}
+
+
+def plain_role(role: str) -> str:
+    """A legend's role without the kind that a key or a door may have."""
+    head = role.partition("_")[0]
+    return head if head in LOCKS else role
 
 
 def _amount(default: float | None, description: str, low: float = 0.0, high: float = 1e6) -> Any:
@@ -41,6 +48,7 @@ class TilemapSettings(Settings):
     climb_speed: float = _amount(0, "On ladders; 0 for no climbing")
     spring_speed: float = _amount(0, "Upward, on touching a spring; 0 for none")
     drop_through: bool = Field(False, description="Down drops through a one-way platform")
+    keep_keys: bool = Field(False, description="A key opens every door of its kind, not just one")
     tile_size: Annotated[float, NotARule] = _amount(16, "For text and CSV levels", 1, 4096)
     start_number: Annotated[int | None, NotARule] = Field(
         None, ge=1, description="Which start to use, of several, counted from 1 left to right"
@@ -69,7 +77,7 @@ class TilemapSettings(Settings):
                     raise ValueError(f"{what} are not supported")
             if role in cls.model_fields:
                 raise ValueError(f"{role} is a setting; move it above the line [legend]")
-            if role not in (*ROLES, "ignore"):
+            if plain_role(role) not in (*ROLES, "ignore"):
                 raise ValueError(unknown("role", role, (*ROLES, "ignore")))
             entries = entries if isinstance(entries, list | tuple) else [entries]
             lists.setdefault(role, []).extend(str(it) if type(it) is int else it for it in entries)
@@ -83,7 +91,8 @@ class TilemapSettings(Settings):
 
     def with_weaker_jump(self, share: float) -> Self:
         """The jump's height if that is what was given, or else its speed, is less by this share."""
-        if self.jump_height is not None:
-            return self.model_copy(update={"jump_height": self.jump_height * (1 - share)})
-        speed = USUAL_JUMP_SPEED if self.jump_speed is None else self.jump_speed
-        return self.model_copy(update={"jump_speed": speed * (1 - share)})
+        jumps = {name: getattr(self, name) for name in ("jump_speed", "jump_height")}
+        if set(jumps.values()) == {None}:
+            jumps["jump_speed"] = USUAL_JUMP_SPEED
+        jumps["air_jump_speed"] = self.air_jump_speed
+        return self.model_copy(update={name: it * (1 - share) for name, it in jumps.items() if it})

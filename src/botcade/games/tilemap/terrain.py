@@ -56,6 +56,7 @@ class Physics(NamedTuple):
     wall_jump_lock: int
     wall_jump: bool
     drop_through: bool
+    keep_keys: bool
 
 
 class Rules(NamedTuple):
@@ -76,6 +77,7 @@ class Rules(NamedTuple):
     first_coin: int  # in `boxes`
     coins: int
     has_exit: bool
+    locks: Array  # [door, (keys, doors)]: a bit for each of those that are of its kind
     looks: Array  # [row, column]: what a bot sees of each cell
     distances: Array  # [row, column]: cells to the exit around what is solid; -1 for no way
 
@@ -112,6 +114,7 @@ def physics_of(settings: TilemapSettings) -> Physics:
         wall_jump_lock=round(settings.wall_jump_lock * fps),
         wall_jump=settings.wall_jump,
         drop_through=settings.drop_through,
+        keep_keys=settings.keep_keys,
     )
 
 
@@ -170,9 +173,18 @@ def make_rules(level: Level, settings: TilemapSettings) -> Rules:
         first_coin=int(np.searchsorted(boxes["role"], COIN)),
         coins=len(level.of("coin")),
         has_exit="exit" in level.boxes,
+        locks=_locks(level),
         looks=looks,
         distances=distances,
     )
+
+
+def _locks(level: Level) -> Array:
+    def bits(role: str, kind: str) -> int:
+        return sum(1 << number for number, it in enumerate(level.kinds_of(role)) if it == kind)
+
+    locks = [(bits("key", kind), bits("door", kind)) for kind in level.kinds_of("door")]
+    return np.array(locks, np.uint64).reshape(-1, 2)
 
 
 def _boxes(level: Level, settings: TilemapSettings, body: Array) -> Array:

@@ -1,6 +1,6 @@
 """What every reader makes of a map: pieces that a legend can name, and sprites to draw."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -85,6 +85,10 @@ def by_value(values: Array, source: object) -> Iterator[tuple[Any, Array]]:
 
 def boxes_at(lefts: Any, tops: Any, width: float, height: float) -> Array:
     return np.column_stack(np.broadcast_arrays(lefts, tops, width, height)).astype(np.float64)
+
+
+def boxes_of(pieces: Iterable[Piece]) -> Array:
+    return np.concatenate([np.zeros((0, 4)), *(piece.boxes for piece in pieces)])
 
 
 def as_text(value: Any) -> str:

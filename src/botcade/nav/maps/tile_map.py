@@ -8,7 +8,7 @@ import numpy as np
 from botcade.core.errors import InputError, unknown
 from botcade.core.types import Array
 from botcade.nav.maps import legends
-from botcade.nav.maps.pieces import Piece, Sprite, check_size
+from botcade.nav.maps.pieces import Piece, Sprite, boxes_of, check_size
 
 LARGEST_TILE, FURTHEST = 4096, 1e9  # pixels
 
@@ -49,7 +49,7 @@ class TileMap:
 
     def places(self, *entries: str) -> Array:
         """The (row, column) of the middle of each thing that the entries name."""
-        boxes = _boxes(self._named(entries))
+        boxes = boxes_of(self._named(entries))
         return ((boxes[:, :2] + boxes[:, 2:] / 2) // self.tile_size)[:, ::-1].astype(np.int64)
 
     def grid(self, legend: legends.Legend) -> Array:
@@ -74,7 +74,7 @@ class TileMap:
         return named
 
     def _cells(self, pieces: Iterable[Piece]) -> Array:
-        return cells_under(_boxes(pieces), self.tile_size, self.columns, self.rows)
+        return cells_under(boxes_of(pieces), self.tile_size, self.columns, self.rows)
 
 
 def cells_under(boxes: Array, tile_size: tuple[float, float], columns: int, rows: int) -> Array:
@@ -89,7 +89,3 @@ def cells_under(boxes: Array, tile_size: tuple[float, float], columns: int, rows
     np.add.at(corners, ([top, bottom], [left, right]), np.int32(1))
     np.add.at(corners, ([top, bottom], [right, left]), np.int32(-1))
     return corners.cumsum(0, np.int32).cumsum(1, np.int32)[:-1, :-1] > 0
-
-
-def _boxes(pieces: Iterable[Piece]) -> Array:
-    return np.concatenate([np.zeros((0, 4)), *(piece.boxes for piece in pieces)])

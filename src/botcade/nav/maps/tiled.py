@@ -10,7 +10,7 @@ import numpy as np
 
 from botcade.core.errors import InputError
 from botcade.core.types import Array
-from botcade.nav.maps.pieces import Allowance, Piece, Sprite, boxes_at, by_value
+from botcade.nav.maps.pieces import Allowance, Piece, Sprite, boxes_at, boxes_of, by_value
 from botcade.nav.maps.tile_map import TileMap
 from botcade.nav.maps.tilesets import (
     ID_BITS,
@@ -74,7 +74,7 @@ class _Reader:
         pieces, sprites, first = self._pieces, self._sprites, np.zeros(2)
         size: Any = self._values["width"], self._values["height"]
         if self._is_infinite and pieces:  # It is as large as what is in it.
-            boxes = np.concatenate([piece.boxes for piece in pieces])
+            boxes = boxes_of(pieces)
             first = np.floor(boxes[:, :2].min(0) / self._cell)
             size = (np.ceil((boxes[:, :2] + boxes[:, 2:]).max(0) / self._cell) - first).clip(1)
             shift = np.array([*first * self._cell, 0, 0])

@@ -33,14 +33,14 @@ class Graph:
 
     def _matrix(self, stops: Array | None = None) -> csr_array:
         """With no way on from the nodes that are `stops`."""
-        count, moves = self.edges.shape
-        dropped = self.edges == ENDED
+        count = len(self.edges)
+        kept = (self.edges != ENDED) & (self.edges != np.arange(count, dtype=np.int32)[:, None])
         if stops is not None:
-            dropped |= stops[:, None]
-        targets = np.where(dropped, np.arange(count, dtype=np.int32)[:, None], self.edges).ravel()
-        firsts = np.arange(0, len(targets) + 1, moves, dtype=np.int32)
-        matrix = csr_array((np.ones(len(targets)), targets, firsts), (count, count))
-        matrix.sum_duplicates()
+            kept[stops] = False
+        firsts = np.zeros(count + 1, np.int32)
+        np.cumsum(kept.sum(1, np.int32), out=firsts[1:])
+        matrix = csr_array((np.ones(firsts[-1]), self.edges[kept], firsts), (count, count))
+        matrix.sum_duplicates()  # SciPy's graph routines take each edge once.
         return matrix
 
     @cached_property
