@@ -102,8 +102,9 @@ def check(
     task = _Task(kind, nodes, seed, many, in_full=on_verdict is not None or report is not None)
     verdicts: list[Verdict] = []
     names: Counter[str] = Counter()
+    total = max(1, len(sources)) * len(variants)
     if on_progress is not None:
-        on_progress(0, len(jobs))
+        on_progress(0, total)
     with open_workers(workers, cluster) as pool:
         # Workers elsewhere may not have the files.
         read = _level if pool.remote else lambda *given: None
@@ -120,7 +121,7 @@ def check(
             if on_verdict is not None:
                 on_verdict(verdict)
             if on_progress is not None:
-                on_progress(len(verdicts), max(1, len(sources)) * len(variants))
+                on_progress(len(verdicts), total)
     if report is not None and write_report:
         write_report(verdicts, Path(report))
     return verdicts if many else verdicts[0]
@@ -162,6 +163,7 @@ def _judge(
 ) -> Verdict:
     """`level` is None unless it has been read already."""
     kind, settings = task.kind, task.kind.settings_type(**values)
+    is_name = isinstance(source, os.PathLike) or (isinstance(source, str) and "\n" not in source)
     try:
         level = _level(kind, source, settings) if level is None else level
         if isinstance(level, InputError):
@@ -179,8 +181,9 @@ def _judge(
     except InputError as error:
         if not task.keep_going:
             raise
-        verdict = Verdict("error", reason=str(error), swept=swept)
-    is_name = isinstance(source, os.PathLike) or (isinstance(source, str) and "\n" not in source)
+        is_named = not is_name or Path(source).name.partition("#")[0] in str(error)
+        reason = str(error) if is_named else f"{source}: {error}"
+        verdict = Verdict("error", reason=reason, swept=swept)
     verdict.level = str(source) if is_name else None
     return verdict
 

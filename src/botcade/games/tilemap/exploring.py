@@ -167,14 +167,9 @@ def first_win(endings: Array) -> Any:
 
 
 _KEPT = np.dtype(
-    [
-        ("x", float),
-        ("y", float),
-        ("touching", np.uint64),
-        ("parent", np.int32),
-        ("is_at_rest", bool),
-    ]
-)
+    [("x", float), ("y", float), ("touching", np.uint64), ("parent", np.int32),
+     ("is_at_rest", bool)]
+)  # fmt: skip
 
 
 def _kept(rows: Array) -> Array:

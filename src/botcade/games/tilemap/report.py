@@ -24,7 +24,10 @@ PAGE_WIDTH, PICTURE_WIDTH = 1008, 2048  # pixels; a longer level is cut into str
 SMALLEST_TILE, USUAL_TILE, LARGEST_TILE, MOST_PIXELS = 2, 14, 32, 24_000_000
 REACHED, TRAP, MISSED, SHADE = (70, 200, 120), (255, 140, 20), (226, 48, 60), 0.38
 START = (60, 130, 250)
-_NAMES = {"one_way": "one-way platform"}
+
+
+def _name(role: str, kind: str) -> str:
+    return "one-way platform" if role == "one_way" else f"{kind} {role}".strip()
 
 
 def _tile_and_strip(game: Tilemap, width: int) -> tuple[int, int]:
@@ -104,9 +107,7 @@ class _Sheet:
             (True, chart.Symbol("area", START, "start")),
         ]
         shapes = [
-            chart.Symbol(
-                "area", art.colour_of(role, kind), f"{kind} {_NAMES.get(role, role)}".strip()
-            )
+            chart.Symbol("area", art.colour_of(role, kind), _name(role, kind))
             for role in self._painter.shapes
             for kind in dict.fromkeys(self._painter.kinds.get(role, [""]))
         ]

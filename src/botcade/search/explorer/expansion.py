@@ -46,13 +46,18 @@ class Limits(NamedTuple):
     by_reward: bool = False
 
 
+@kernel
+def _hashed(steps: int, reward: float) -> np.uint64:
+    """Compiled even for a game that is not, as NumPy would warn of the hash's overflow."""
+    return rng.derive(np.float64(reward + 0.0).view(np.uint64), steps)
+
+
 @inline
 def _salt(limits: Limits, steps: int, reward: float) -> np.uint64:
     """What the steps and the reward add to a fingerprint."""
     if not (limits.by_steps or limits.by_reward):
         return np.uint64(0)
-    reward_bits = np.float64(reward * limits.by_reward + 0.0).view(np.uint64)
-    return rng.derive(reward_bits, steps * limits.by_steps)
+    return np.uint64(_hashed(np.int64(steps * limits.by_steps), reward * limits.by_reward))
 
 
 def expansion(step: Kernel, allow: Kernel, copy: Kernel, fingerprint: Kernel) -> Kernel:

@@ -48,14 +48,14 @@ class Graph:
         """For each node, a number that it shares with those that it can go to and return from."""
         return csgraph.connected_components(self._matrix(), connection="strong")[1]
 
-    def reachable(self, nodes: Array, marks: Array, count: int) -> Array:
-        """Which of `count` marks each component leads to, as packed bits [component, :].
+    def reachable(self, nodes: Array, labels: Array, count: int) -> Array:
+        """Which of `count` labels each component leads to, as packed bits [component, :].
 
-        Node nodes[i] has mark marks[i].
+        Node nodes[i] has label labels[i].
         """
         bits = np.zeros((self.components.max() + 1, 8 * -(-count // 64)), np.uint8)
         np.bitwise_or.at(
-            bits, (self.components[nodes], marks // 8), (128 >> marks % 8).astype("u1")
+            bits, (self.components[nodes], labels // 8), (128 >> labels % 8).astype("u1")
         )
         # SciPy numbers components after those that they lead to, so the second pass finds nothing.
         order = np.argsort(self.components, kind="stable")

@@ -107,7 +107,7 @@ class RouteSearch:
         """Take one layer. Returns the states visited, and whether an episode ran out of steps."""
         outcome, before, out_of_steps = self._outcome, walk.visited.count, False
         for endings in walk.advance(before + self._nodes - outcome.states):
-            out_of_steps |= endings["steps"].max() >= self._space.game.max_steps
+            out_of_steps |= int(endings["steps"].max()) >= self._space.game.max_steps
             if len(wins := self._wins(endings)):
                 outcome.actions, self._is_settled = walk.actions_to(endings[wins[0]]), True
                 break

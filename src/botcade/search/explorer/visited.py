@@ -18,7 +18,7 @@ ARRIVAL = [
     ("move", np.uint16),
     ("held", np.uint16),
 ]
-_NODE = np.dtype(ARRIVAL)
+_NODE, _PLAIN_ROW = np.dtype(ARRIVAL), np.dtype([*ARRIVAL, ("node", np.int32)])
 # A slot is 0, or else 32 bits of the fingerprint above the node's number plus one.
 _NUMBER = np.uint64(0xFFFFFFFF)
 _TAG = ~_NUMBER
@@ -122,6 +122,10 @@ class Visited:
 
         Returns the indexes of the new ones, or None if they would make more than `limit` nodes.
         """
+        if rows.dtype.hasobject:  # Numba takes no array that holds objects, even unread ones.
+            plain = rows[list(_PLAIN_ROW.names or ())].astype(_PLAIN_ROW)
+            admitted, rows["node"] = self.admit(plain, limit), plain["node"]
+            return admitted
         self._reserve(self.count + len(rows))
         fresh = np.empty(len(rows), np.intp)
         added, fitted, _ = _admit(self._slots, self._nodes, self.count, limit, rows, fresh)
