@@ -36,6 +36,10 @@ from botcade.neat.winners import GenomeFile
 _DEFAULT_CLASSES = [DefaultGenome, DefaultSpeciesSet, DefaultStagnation, DefaultReproduction]
 
 
+class MissingCheckpoint(InputError, FileNotFoundError):
+    """Programs catch FileNotFoundError, to start afresh."""
+
+
 class PopulationFile(Document):
     FORMAT: ClassVar[str] = "population"
     VERSION: ClassVar[int] = 2
@@ -94,6 +98,8 @@ class Checkpointer(BaseReporter):
     def restore_checkpoint(filename: PathLike, new_config: Config | None = None) -> Population:
         """The population that was saved, by us or by neat-python."""
         path = _as_numbered_now(Path(filename))
+        if not path.exists():
+            raise MissingCheckpoint(f"{path}: there is no such checkpoint")
         if pickled_checkpoint.is_one(path):
             return pickled_checkpoint.restore(path, new_config)
         saved, arrays = PopulationFile.load_with_arrays(path)

@@ -106,7 +106,10 @@ class Section(DefaultClassConfig):
 
 
 def params_of(given: Model) -> list[ConfigParameter]:
-    return [ConfigParameter(name, type(value), value) for name, value in given]
+    # Only `seed` can be None, whose type a checkpoint may not name.
+    return [
+        ConfigParameter(name, int if value is None else type(value), value) for name, value in given
+    ]
 
 
 class Component(DefaultClassConfig):

@@ -137,6 +137,14 @@ _METHODS = ("__init__", "_gene_attributes", "init_attributes", "mutate", "copy",
 _NODE, _LINK = (
     Stock(kind, *_METHODS, "distance") for kind in (DefaultNodeGene, DefaultConnectionGene)
 )
+_ATTRIBUTES = [
+    (Stock(kind, "init_value", "mutate_value", *more), kind)
+    for kind, *more in ((FloatAttribute, "clamp"), (BoolAttribute,), (StringAttribute,))
+]
+
+
+def has_default_attributes() -> bool:
+    return all(stock.in_class(kind) for stock, kind in _ATTRIBUTES)
 
 
 def has_default_genes(config: Any) -> bool:

@@ -23,6 +23,7 @@ from botcade.neat.engine.genes import link_key
 from botcade.neat.genes import (
     DefaultConnectionGene,
     DefaultNodeGene,
+    has_default_attributes,
     has_default_genes,
     takes_innovation,
 )
@@ -59,7 +60,7 @@ class DefaultGenome(PackedGenome):
         first_wins = _fitness(genome1) > _fitness(genome2)
         fitter, other = (genome1, genome2) if first_wins else (genome2, genome1)
         is_blank = self._packed_as is None
-        if is_blank and _in_arrays(fitter, config) and _in_arrays(other, config):
+        if is_blank and _in_arrays(config, fitter, other):
             cohort, parents = fitter._cohort, [fitter._place, other._place]
             if other._cohort is not cohort:
                 cohort, parents = copied([fitter, other], config), [0, 1]
@@ -73,7 +74,7 @@ class DefaultGenome(PackedGenome):
                 own[key] = gene.crossover(mates[key]) if key in mates else gene.copy()
 
     def mutate(self, config: Any) -> None:
-        if self._packed_as is None and _in_arrays(self, config):
+        if self._packed_as is None and _in_arrays(config, self):
             assert self._cohort is not None
             self._descend(self._cohort, [self._place] * 2, config, mutating=True)
             return
@@ -277,14 +278,13 @@ def _suits_arrays(kind: type, section: Any) -> bool:
         _STRUCTURE.in_class(kind)
         and _SECTION.in_class(type(section))
         and has_default_genes(section)
+        and has_default_attributes()
     )
 
 
-def _in_arrays(genome: Any, section: Any) -> bool:
-    return (
-        _suits_arrays(type(genome), section)
-        and genome._is_only_arrays()
-        and genome._cohort.fits(section)
+def _in_arrays(section: Any, *genomes: Any) -> bool:
+    return all(_suits_arrays(kind, section) for kind in set(map(type, genomes))) and all(
+        genome._is_only_arrays() and genome._cohort.fits(section) for genome in genomes
     )
 
 

@@ -37,14 +37,6 @@ class BaseReporter:
         pass
 
 
-def _to_all(event: str) -> Any:
-    def send(self: "ReporterSet", *details: Any) -> None:
-        for reporter in self.reporters:
-            getattr(reporter, event)(*details)
-
-    return send
-
-
 class ReporterSet:
     """Passes each event on to all its reporters."""
 
@@ -64,14 +56,37 @@ class ReporterSet:
     def remove(self, reporter: BaseReporter) -> None:
         self.reporters.remove(reporter)
 
-    start_generation = _to_all("start_generation")
-    post_evaluate = _to_all("post_evaluate")
-    post_reproduction = _to_all("post_reproduction")
-    end_generation = _to_all("end_generation")
-    complete_extinction = _to_all("complete_extinction")
-    found_solution = _to_all("found_solution")
-    species_stagnant = _to_all("species_stagnant")
-    info = _to_all("info")
+    def start_generation(self, gen: int) -> None:
+        for reporter in self.reporters:
+            reporter.start_generation(gen)
+
+    def post_evaluate(self, config: Any, population: Any, species: Any, best_genome: Any) -> None:
+        for reporter in self.reporters:
+            reporter.post_evaluate(config, population, species, best_genome)
+
+    def post_reproduction(self, config: Any, population: Any, species: Any) -> None:
+        for reporter in self.reporters:
+            reporter.post_reproduction(config, population, species)
+
+    def end_generation(self, config: Any, population: Any, species_set: Any) -> None:
+        for reporter in self.reporters:
+            reporter.end_generation(config, population, species_set)
+
+    def complete_extinction(self) -> None:
+        for reporter in self.reporters:
+            reporter.complete_extinction()
+
+    def found_solution(self, config: Any, generation: int, best: Any) -> None:
+        for reporter in self.reporters:
+            reporter.found_solution(config, generation, best)
+
+    def species_stagnant(self, sid: int, species: Any) -> None:
+        for reporter in self.reporters:
+            reporter.species_stagnant(sid, species)
+
+    def info(self, msg: str) -> None:
+        for reporter in self.reporters:
+            reporter.info(msg)
 
 
 def _number(fitness: Any) -> float:
@@ -116,13 +131,13 @@ class StdOutReporter(BaseReporter):
         species = [species_set.species[key] for key in sorted(species_set.species)]
         lines = [f"Population of {len(population)} members in {len(species)} species"]
         if self.show_species_detail:
-            lines.append("    ID   age  size    fitness  adj fit  stag")
+            lines.append("    ID   age  size   fitness   adj fit  stag")
             for stats in species:
                 fitness = "--" if stats.fitness is None else f"{stats.fitness:.3f}"
                 share = "--" if stats.adjusted_fitness is None else f"{stats.adjusted_fitness:.3f}"
                 lines.append(
                     f"{stats.key:6} {self.generation - stats.created:5} {size_of(stats):5} "
-                    f"{fitness:>10} {share:>8} {self.generation - stats.last_improved:5}"
+                    f"{fitness:>9} {share:>9} {self.generation - stats.last_improved:5}"
                 )
         elapsed = time.time() - self.generation_start_time
         times = self.generation_times = [*self.generation_times, elapsed][-10:]
@@ -136,7 +151,11 @@ class StdOutReporter(BaseReporter):
 
     def found_solution(self, config: Any, generation: int, best: Any) -> None:
         if best is not None:
-            print(f"\nBest individual in generation {self.generation} - complexity: {best.size()}")
+            has_met = getattr(config, "no_fitness_termination", False) is not True
+            print(
+                f"\nBest individual in generation {self.generation}"
+                f"{' meets fitness threshold' * has_met} - complexity: {best.size()}"
+            )
 
     def species_stagnant(self, sid: int, species: Any) -> None:
         if self.show_species_detail:

@@ -16,7 +16,7 @@ from botcade.neat.engine.species import Ranking, SpeciesStats
 from botcade.neat.generation import Generation
 from botcade.neat.genome import is_compared_in_arrays
 from botcade.neat.indexer import Indexer
-from botcade.neat.overrides import SetsStateByName
+from botcade.neat.overrides import SetsStateByName, Stock
 from botcade.neat.packing import copied
 from botcade.neat.sections import SpeciesSection
 
@@ -85,6 +85,9 @@ class Species(SetsStateByName, SpeciesStats):
         return self._census is census and (
             members is None or members == census.members_of(self._index)
         )
+
+
+USUAL_SPECIES = Stock(Species, "update", "get_fitnesses")
 
 
 def size_of(species: Any) -> int:
@@ -213,7 +216,7 @@ class DefaultSpeciesSet(SetsStateByName, Component):
         self._census, self._genome_to_species, self._broods = census, None, None
         self.species = {species.key: species for species in census.species}
         for index, species in enumerate(census.species):
-            if isinstance(species, Species):
+            if USUAL_SPECIES.in_object(species):
                 species._census, species._index = census, index
                 species._members = species._representative = None
             else:

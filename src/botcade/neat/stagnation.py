@@ -9,7 +9,7 @@ from botcade.neat.engine.species import NO_RECORD, Ranking, Stagnation
 from botcade.neat.math_util import stat_functions
 from botcade.neat.overrides import SetsStateByName
 from botcade.neat.sections import StagnationSection
-from botcade.neat.species import census_of
+from botcade.neat.species import USUAL_SPECIES, census_of
 
 Verdict = tuple[int, Any, bool]  # a species' key, the species, and whether it is stagnant
 _OUR_FUNCTIONS = dict(stat_functions)
@@ -48,7 +48,7 @@ class DefaultStagnation(SetsStateByName, Component):
         given = checked(self.stagnation_config, StagnationSection)
         name, function = given.species_fitness_func, self.species_fitness_func
         for species in listed:
-            if function is _OUR_FUNCTIONS[name]:
+            if function is _OUR_FUNCTIONS[name] and USUAL_SPECIES.in_object(species):
                 species.fitness = ranking.species_fitness(species.key, name)
             else:
                 species.fitness = function(species.get_fitnesses())

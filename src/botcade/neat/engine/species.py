@@ -119,13 +119,15 @@ def _smallest_brood(total: int, given: ReproductionSection) -> int:
     return min(total, max(1, given.min_species_size, given.elitism))
 
 
-def brood_sizes(shares: list[float], sizes: list[int], total: int, least: int) -> list[int]:
-    """Move each species half way from its size to its share of `total`, which is their sum."""
-    per_share = total / sum(shares) if sum(shares) > 1e-300 else 0.0
-    pairs = zip(shares, sizes, strict=True)
-    return _deal(
-        [(max(least, share * per_share) + size) / 2 for share, size in pairs], total, least
-    )
+def brood_sizes(
+    adjusted_fitness: list[float], previous_sizes: list[int], pop_size: int, min_species_size: int
+) -> list[int]:
+    """Move each species half way from its size to its share of `pop_size`, which is their sum."""
+    whole = sum(adjusted_fitness)
+    per_share = pop_size / whole if whole > 1e-300 else 0.0
+    pairs = zip(adjusted_fitness, previous_sizes, strict=True)
+    wanted = [(max(min_species_size, share * per_share) + size) / 2 for share, size in pairs]
+    return _deal(wanted, pop_size, min_species_size)
 
 
 def _deal(wanted: list[Any], total: int, least: int) -> list[int]:
