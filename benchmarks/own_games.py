@@ -106,6 +106,17 @@ def python():
     figure("botcade, compiled", compiled, "steps/s", note=f"{compiled / peer:.0f}x")
 
 
+def guide():
+    """The two listings of docs/own-games.md, with a trained bot, on one core."""
+    page = (Path(__file__).parents[1] / "docs/own-games.md").read_text(encoding="utf-8")
+    with tempfile.TemporaryDirectory() as folder:
+        for name, source in re.findall(r"```python\n# (\w+\.py)\n(.*?)```", page, re.S):
+            (path := Path(folder, name)).write_text(source)
+            run = botcade.train(path, out=path.with_suffix(""), report=False, workers=1)
+            speed = steps_a_second(botcade.make_game(path), botcade.load_bot(run.bot), 200)
+            figure(name, speed, "steps/s", note=f"trained in {run.seconds:.2f} s")
+
+
 def processes():
     """Snake in ordinary Python on all cores, beside one."""
     bot, game = evolved(SNAKE, 30), botcade.make_game(PLAIN_SNAKE)
@@ -191,4 +202,4 @@ def edit():
 
 
 if __name__ == "__main__":
-    main(python, processes, compiled, edit)
+    main(guide, python, processes, compiled, edit)

@@ -83,6 +83,11 @@ def test_a_users_game_trains_and_its_bot_only_names_it(cli, tmp_path):
             "__import__('random').randrange(5)",
             ["line 9", "cannot be compiled"],
         ),
+        (
+            "def reset(rules, state, rng):",
+            "import numpy as np\ndef reset(rules, state, rng):\n    np.random.rand()",
+            ["reset", "no seed controls"],
+        ),
         ('METRICS = ["caught"]', 'METRICS = ["cought"]', ["cought"]),
         ("STATE = ", "STATES = ", ["line 2", "did you mean STATE?"]),
         (

@@ -54,11 +54,50 @@ def test_the_habits_of_python_and_numpy(tmp_path):
     assert batch.metrics()["reward"] == 3
 
 
+EVERYDAY = """
+import math
+import numpy as np
+STATE = {"grid": np.arange(6).reshape(3, 2), "y": np.zeros(12)}
+ACTIONS = ["a", "b"]
+PAY, WAYS = {"win": 1, "step": 0.5}, {0: (1, 0), 1: (0, 1)}
+def reset(rules, state, rng):
+    rng.shuffle(state.grid)
+    state.y = (
+        np.clip(rng.random() + 3, 0, 2), math.dist((0, 0), (3, 4)), PAY["step"], len(PAY),
+        WAYS[rng.choice(2, p=(0.0, 1.0))][1], WAYS.get(5, (7, 7))[0], 2 in WAYS,
+        sum(key + way[0] for key, way in WAYS.items()), any(x > 3 for x in state.grid[:, 0]),
+        all(state.grid[:, 0]), rng.integers(4, 5, size=(2, 2)).sum(), rng.normal(loc=9, scale=0),
+    )
+def observe(rules, state):
+    return state.y, 1, state.grid
+def step(rules, state, action, rng):
+    return 0, True
+"""
+
+
+def test_dicts_generators_draws_of_many_and_a_nested_observation(tmp_path):
+    (tmp_path / "game.py").write_text(EVERYDAY)
+    game = botcade.make_game(tmp_path / "game.py")
+    obs = game.start(find_bot(game, lambda obs: 0), range(20)).observe()[:, 0]
+    assert (obs[:, :13] == [2, 5, 0.5, 2, 1, 7, 0, 2, 1, 0, 16, 9, 1]).all()
+    assert (np.sort(obs[:, 13:]) == range(6)).all() and set(obs[:, 13]) == {0, 2, 4}
+
+
+def test_weighted_choices_and_permutations():
+    dice = Random(np.ones(1, np.uint64))
+    with np.errstate(over="ignore"):
+        picks = [dice.choice((5, 6, 7), p=[0.2, 0.0, 0.8]) for _ in range(2000)]
+        assert 6 not in picks and picks.count(5) == pytest.approx(400, abs=60)
+        assert len({tuple(dice.permutation([5, 6, 7])) for _ in range(60)}) == 6
+        with pytest.raises(ValueError, match="add up to 1"):
+            dice.choice(2, p=[1, 2])
+
+
 LATE = """import math
 import numpy as np
 STATE = {"x": float, "board": np.zeros(4, int)}
 ACTIONS = ["a", "b"]
-PRICES, MIXED = {"a": 1}, (1, 0.5)
+PRICES, MIXED = {"a": {"b": 1}}, (1, 0.5)
 class Ball: pass
 def reset(rules, state, rng): pass
 def observe(rules, state): return (state.x,)
@@ -75,7 +114,7 @@ def helper(state, action, rng):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("y = PRICES['a']", "PRICES is a dict"),
+        ("y = PRICES['a']['b']", "PRICES is a dict"),
         ("Ball()", "Ball is a class"),
         ("y = state.board[state.x]", "an index is a float"),
         ("state.board[state.x] = 1", "an index is a float"),
@@ -84,8 +123,9 @@ def helper(state, action, rng):
         ("y = math.comb(4, 2)", "comb does not compile"),
         ("y = np.packbits(state.board)", "packbits does not compile"),
         ("y = rng.randint(1, 2)", "rng has no randint"),
-        ("y = rng.integers(1, 2, size=3)[0]", "one number at a time"),
-        ("y = sum(cell for cell in state.board)", "generator expression"),
+        ("y = rng.integers(1, 2, endpoint=True)", "rng.integers does not take"),
+        ("y = any(rng.random() > cell for cell in state.board)", "generator expression"),
+        ("y = state.board.max(axis=0)", "takes no axis"),
         ("spot = np.zeros(2); spot += (1, 2)", "compiled code cannot do this"),
         ("import os", "imports inside a function"),
         ("y = mistake", "mistake is not defined"),

@@ -67,7 +67,7 @@ class CompiledGame(OwnGame):
         return trial.sizes
 
     @functools.cached_property
-    def user_rules(self) -> Any:  # type: ignore[override]
+    def user_rules(self) -> Any:
         return _for_python(named("rules", tuple(self._values))(**self._values))
 
     def user_state(self, state: Array) -> Fields:

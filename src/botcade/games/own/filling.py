@@ -12,6 +12,7 @@ from numba.extending import overload
 
 from botcade.core.types import Array
 
+_NUMBER = types.Number | types.Boolean
 _INLINE = {"jit_options": {"forceinline": True}}
 
 
@@ -42,9 +43,43 @@ def _store(values, out):  # type: ignore[no-untyped-def]
             out[at] = values[at]
         return True
 
-    if isinstance(values, types.Number | types.Boolean):
+    if isinstance(values, _NUMBER):
+        return one
+    if _is_nested(values):
+        return lambda values, out: spread(values, out, np.int64(0)) == len(out)
+    return mixed if isinstance(values, types.Tuple) else alike
+
+
+def spread(values: Any, out: Array, at: int) -> int:
+    """Flatten numbers, however nested, into a row from `at`. Returns where they end, or would."""
+    raise NotImplementedError
+
+
+@overload(spread)
+def _spread(values, out, at):  # type: ignore[no-untyped-def]
+    def one(values, out, at):  # type: ignore[no-untyped-def]
+        if at < len(out):
+            out[at] = values
+        return at + 1
+
+    def mixed(values, out, at):  # type: ignore[no-untyped-def]
+        for value in literal_unroll(values):
+            at = spread(value, out, at)
+        return at
+
+    def alike(values, out, at):  # type: ignore[no-untyped-def]
+        for index in range(len(values)):
+            at = spread(values[index], out, at)
+        return at
+
+    if isinstance(values, _NUMBER):
         return one
     return mixed if isinstance(values, types.Tuple) else alike
+
+
+def _is_nested(values: Any) -> bool:
+    items = tuple(values) if isinstance(values, types.BaseTuple) else (values.dtype,)
+    return getattr(values, "ndim", 1) > 1 or not all(isinstance(it, _NUMBER) for it in items)
 
 
 def fill(array: Array, values: Any) -> None:
@@ -69,7 +104,7 @@ def _fill(array, values):  # type: ignore[no-untyped-def]
 
     if isinstance(values, types.BaseTuple | types.List):
         first = values[0] if isinstance(values, types.BaseTuple) else values.dtype
-        if array.ndim == 1 and isinstance(first, types.Number | types.Boolean):
+        if array.ndim == 1 and isinstance(first, _NUMBER):
             return from_row
         return lambda array, values: fill(array, np.array(values))
     return from_array if getattr(values, "ndim", 0) == array.ndim else as_numba_does

@@ -1,9 +1,11 @@
 """A user's functions with all that they use: copying them for compiling, and hashing them."""
 
 import ast
+import dis
 import enum
 import functools
 import inspect
+import itertools
 import linecache
 import site
 import sys
@@ -20,6 +22,7 @@ from numba.extending import is_jitted
 from botcade.core.cache import digest
 from botcade.core.errors import InputError
 from botcade.games.own.rewriting import HELPERS, Arrays, codes_in, frozen, rewritten
+from botcade.games.own.tables import PARTS, is_table, part_name
 
 _INSTALLED = (
     *site.getsitepackages(),
@@ -93,7 +96,11 @@ def copied(
             _refuse_global_randomness(plain)
             cells = tuple(CellType() for _ in plain.__closure__ or ())
             home = {"__name__": __name__, "__builtins__": plain.__builtins__, **HELPERS}
-            code = rewritten(plain.__code__, arrays, most_turns)
+            tables = _tables(plain)
+            for (name, table), part in itertools.product(tables.items(), PARTS):
+                home[part_name(name, part)] = frozen(list(getattr(table, part)()))
+            keys = tuple((name, tuple(table)) for name, table in tables.items())
+            code = rewritten(plain.__code__, arrays, keys, most_turns)
             twin = FunctionType(code, home, plain.__name__, plain.__defaults__, cells)
             twin.__kwdefaults__ = plain.__kwdefaults__
             made[value], names = prepare(twin, is_jitted(value)), _names(plain)
@@ -106,17 +113,31 @@ def copied(
     return copy(function, [])
 
 
+def _tables(function: FunctionType) -> dict[str, Any]:
+    """The constant dicts that it uses, by name."""
+    codes = list(codes_in(function.__code__))
+    local = {name for it in codes for name in (*it.co_varnames, *it.co_cellvars, *it.co_freevars)}
+    used = _among(function.__globals__, _names(function))
+    return {name: value for name, value in used.items() if name not in local and is_table(value)}
+
+
+def _globals_read(function: FunctionType) -> Iterator[Any]:
+    """Each global that it reads, and for a module, the member that it takes from it."""
+    for code in codes_in(function.__code__):
+        steps = [it for it in dis.get_instructions(code) if it.opname != "EXTENDED_ARG"]
+        for step, following in itertools.pairwise(steps):
+            if step.opname == "LOAD_GLOBAL":
+                yield (value := function.__globals__.get(step.argval))
+                if value is np and following.argval == "random":
+                    yield np.random
+
+
 def _refuse_global_randomness(function: FunctionType) -> None:
-    names = _names(function)
-    for value in _among(function.__globals__, names).values():
+    for value in _globals_read(function):
         owner = type(getattr(value, "__self__", value))
         home = value.__name__ if inspect.ismodule(value) else owner.__module__
         home = getattr(value, "__module__", None) or home
-        if (
-            home == "random"
-            or home.startswith("numpy.random")
-            or (value is np and "random" in names)
-        ):
+        if home == "random" or home.startswith("numpy.random"):
             code = function.__code__
             raise InputError(
                 f"{code.co_filename}, line {code.co_firstlineno}: {function.__name__} draws random "

@@ -27,7 +27,7 @@ class _Packed(Model):
 
 def packed(level: Any, compiled: bool, source: object) -> dict[str, Any]:
     if isinstance(level, SimpleNamespace) or hasattr(level, "_asdict"):
-        parts = level._asdict() if isinstance(level, tuple) else vars(level)
+        parts = vars(level) if isinstance(level, SimpleNamespace) else level._asdict()
         return {"parts": {name: _packed(part, compiled, source) for name, part in parts.items()}}
     return _packed(level, compiled, source)
 

@@ -68,6 +68,7 @@ class Declared:
 
     def __init__(self, module: ModuleType, source: str) -> None:
         self._defined, self._path = vars(module), str(module.__file__)
+        self.screen = self._defined.get("__screen__")  # what its own `set_mode` gave it
         nodes = list(ast.walk(ast.parse(source)))
         names = [node for node in nodes if isinstance(node, ast.Name)]
         self._used = {name.id for name in names if isinstance(name.ctx, ast.Load)}
@@ -116,6 +117,8 @@ class Declared:
             given.pop("DEFAULT_LEVEL", None)
         elif given.get("DEFAULT_LEVEL") is not None:
             given["DEFAULT_LEVEL"] = str(given["DEFAULT_LEVEL"])
+        if self.screen is not None and "SIZE" not in given:
+            given["SIZE"] = tuple(min(max(side, 16), 4096) for side in self.screen.get_size())
         observe = self._defined.get("observe")
         if "PLAYERS" in self._used and callable(observe) and len(parameters(observe)) == 2:
             given.pop("PLAYERS", None)  # the file's own count of something

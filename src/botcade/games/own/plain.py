@@ -20,6 +20,10 @@ from botcade.games.own.objects import Episode, Program
 from botcade.games.own.source import blamed_on, explain
 
 
+def _flattening(observe: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *given: rehearsal.flattened(observe(*given))
+
+
 class PlainGame(OwnGame):
     program: ClassVar[Program]
     state_dtype = np.dtype(object)
@@ -93,6 +97,7 @@ class PlainGame(OwnGame):
                     f"{count // 2} step(s). Keep all that changes in `state`, not in a global or a "
                     "class attribute, and count steps in place of reading the clock"
                 )
+        self._nested = [self.hook(name) for name in trials[0].nested]
         return trials[0].sizes
 
     def user_state(self, state: Array) -> Any:
@@ -104,7 +109,8 @@ class PlainGame(OwnGame):
         return own and (lambda rules, state: own(rules, state[0].state))
 
     def _observer(self, function: Callable[..., Any], size: int) -> Kernel:
-        observe = plain_kernels.observer(own := self._seeded(function), size, self.players)
+        own = self._seeded(_flattening(function) if function in self._nested else function)
+        observe = plain_kernels.observer(own, size, self.players)
         if self.players == 1 and self.legal is None:
             vars(observe)["phase"] = partial(plain_kernels.solo_observe_phase, own)
         return observe

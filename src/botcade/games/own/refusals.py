@@ -40,7 +40,7 @@ _KNOWN = (
     (
         r"Unknown attribute '(\w+)' of type Random",
         "rng has no {0}",
-        "use random, uniform, normal, integers, choice or shuffle, for one number at a time",
+        "use random, uniform, normal, integers, choice, permutation or shuffle",
     ),
     (r"Unknown attribute '(\w+)' of type rules", "{0} is not in SETTINGS", "add it there"),
     (
@@ -89,13 +89,14 @@ _KNOWN = (
         "the list {0} is empty, so its kind is unknown",
         "use an array",
     ),
+    (r">>> \w+\(.*, axis=", "this takes no axis when compiled", "loop over the rows"),
     (r"opcode \(?IMPORT", "it imports inside a function", "import at the top of the file"),
     (r"opcode \(?STORE_GLOBAL", "it changes a global", "keep what changes in STATE"),
     (r"yield in a closure", "it has a generator expression", "put [ ] around it, or write a loop"),
     (
         r"(?:>>> |Random\.)(\w+)(?:\(Random| at 0x)",
         "rng.{0} does not take these arguments when compiled",
-        "draw one number at a time",
+        "give it only numbers, and perhaps a size",
     ),
     (
         r">>> (?!\w+_[0-9a-f]{20})([A-Za-z]\w*)\((.*)\)",

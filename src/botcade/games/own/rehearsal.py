@@ -11,6 +11,7 @@ from botcade.games.own.names import Declared, parameters
 
 CALLED = ("reset", "step", "observe", "turn", "legal", "bot")
 STEPS = 100
+SIZE_HINT = "in STATE a whole number is an array's size, so write int and set it in reset"
 BOT_STEPS = 3  # A bot may think for long, and uncompiled.
 
 
@@ -28,6 +29,7 @@ class Rehearsal:
         self._actions, self._players = declared.constants.ACTIONS, declared.constants.PLAYERS
         self._metrics, self._dice = declared.constants.METRICS, np.random.default_rng(0)
         self.sizes: dict[str, int] = {}  # of what each observing function returns
+        self.nested: set[str] = set()  # those that must be flattened
 
     def play(self, state: Any, rng: Any, steps: int = STEPS) -> Iterator[Any]:
         """Yields what is observed and what is earned, a step at a time."""
@@ -57,12 +59,12 @@ class Rehearsal:
         for name, observe in self._functions.items():
             for player in range(self._players if name.partition("_")[0] == "observe" else 0):
                 obs = observe(self._rules, state, *self._seat(player))
+                if not _are_numbers(obs):
+                    self.nested.add(name)
+                    obs = flattened(obs)
                 size = len(obs) if _are_numbers(obs) else 0
                 if not 0 < size == self.sizes.setdefault(name, size):
-                    cure = "; flatten it with .ravel()" * (getattr(obs, "ndim", 0) > 1)
-                    raise TypeError(
-                        f"{name} must return a fixed tuple of numbers, not {_shown(obs)}{cure}"
-                    )
+                    raise TypeError(_wrong_observation(name, obs, size and self.sizes[name]))
                 yield np.array(obs, float).tobytes()
 
     def _movers(self, state: Any) -> list[int]:
@@ -74,7 +76,7 @@ class Rehearsal:
                 f"turn must return a player's number, from 0 to {self._players - 1}, "
                 f"not {_shown(mover)}"
             )
-        return [int(mover)]
+        return [int(float(mover))]
 
     def _random_action(self, state: Any, player: int) -> Any:
         """None if no move is legal."""
@@ -103,10 +105,29 @@ class Rehearsal:
 
     def _is_over(self, result: Any) -> bool:
         pair = isinstance(result, tuple) and len(result) == 2 and np.ndim(result[1]) == 0
-        rewards = pair and (result[:1] if self._players == 1 else result[0])
+        rewards: Any = pair and (result[:1] if self._players == 1 else result[0])
         if not (_are_numbers(rewards) and len(rewards) == self._players):
             raise wrong_result(result, self._players)
         return bool(result[1])
+
+
+def flattened(values: Any) -> list[Any]:
+    """The items of tuples, arrays, vectors and the like, however nested."""
+    if isinstance(values, np.ndarray):
+        return list(values.ravel().tolist())
+    if isinstance(values, str | bytes | Mapping | np.generic) or not hasattr(values, "__getitem__"):
+        return [values]
+    return [item for part in values for item in flattened(part)]
+
+
+def _wrong_observation(name: str, obs: Any, size_before: int) -> str:
+    if size_before:
+        return (
+            f"{name} must return as many numbers every time, not {size_before} and then "
+            f"{len(obs)}; pad it with zeros, or show only the nearest few things"
+        )
+    wrong = next((it for it in obs if not _are_numbers([it])), obs)
+    return f"{name} must return numbers, not {_shown(wrong)}"
 
 
 def wrong_result(result: Any, players: int) -> TypeError:
@@ -116,6 +137,8 @@ def wrong_result(result: Any, players: int) -> TypeError:
         return TypeError(f"step must return {wanted}, not {_shown(result)}")
     several = isinstance(result, tuple) and any(map(_are_numbers, result[:1]))
     cure = "; for several players, set PLAYERS and give observe a `player`" * several
+    if isinstance(result, tuple) and any(isinstance(part, np.ndarray) for part in result):
+        cure = f"; {SIZE_HINT}"
     return TypeError(f"step must return (reward, over), not {_shown(result)}{cure}")
 
 

@@ -13,13 +13,16 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba import types
-from numba.extending import overload
 
 from botcade.games.own.filling import apart, fill, operand, put
+from botcade.games.own.habits import ListGenerators
+from botcade.games.own.tables import LookUpTables, Tables, place_of, value_or
 
 Arrays = tuple[tuple[str, int], ...]  # the state's fields that are arrays, with their axes
-HELPERS = {f"_botcade_{helper.__name__}": helper for helper in (apart, fill, operand, put, slice)}
+HELPERS = {
+    f"_botcade_{helper.__name__}": helper
+    for helper in (apart, fill, operand, place_of, put, slice, value_or)
+}
 # Of one `while` loop. Either takes a second or a few.
 MOST_TURNS_COMPILED, MOST_TURNS_IN_PYTHON = 200_000_000, 20_000_000
 _LONGEST_TUPLE = 1000  # Numba's limit
@@ -145,16 +148,11 @@ def _call(helper: str, *arguments: ast.expr) -> ast.expr:
     return ast.Call(ast.Name(f"_botcade_{helper}", ast.Load()), list(arguments), [])
 
 
-@overload(float)
-def _float_of_truth(value):  # type: ignore[no-untyped-def]
-    """Numba lacks `float(True)`, which is how people write a reward."""
-    return (lambda value: 1.0 * value) if isinstance(value, types.Boolean) else None
-
-
-def rewritten(code: CodeType, arrays: Arrays, most_turns: int) -> CodeType:
+def rewritten(code: CodeType, arrays: Arrays, tables: Tables, most_turns: int) -> CodeType:
     """A function's code with these changes, or as it is if its source is not to be had."""
     source = "".join(linecache.getlines(code.co_filename))
-    twins = _rewritten_file(source, code.co_filename, arrays, most_turns).get(_identity(code), [])
+    found = _rewritten_file(source, code.co_filename, arrays, tables, most_turns)
+    twins = found.get(_identity(code), [])
     return twins[0] if len(twins) == 1 else code
 
 
@@ -164,9 +162,12 @@ def _identity(code: CodeType) -> tuple[Any, ...]:
 
 @functools.lru_cache(maxsize=16)
 def _rewritten_file(
-    source: str, path: str, arrays: Arrays, most_turns: int
+    source: str, path: str, arrays: Arrays, tables: Tables, most_turns: int
 ) -> dict[Any, list[CodeType]]:
-    tree = _FillArrays(arrays).visit(_LimitLoops(most_turns).visit(ast.parse(source, path)))
+    tree = ast.parse(source, path)
+    changes = LookUpTables(tables), ListGenerators(), _LimitLoops(most_turns), _FillArrays(arrays)
+    for change in changes:
+        tree = change.visit(tree)
     found: dict[Any, list[CodeType]] = {}
     for code in codes_in(compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True)):
         found.setdefault(_identity(code), []).append(code)

@@ -2,6 +2,7 @@
 
 import importlib
 import linecache
+import re
 import sys
 import traceback
 from collections.abc import Iterator
@@ -14,8 +15,10 @@ from botcade.core.errors import InputError
 from botcade.games.own.chance import seeded_globally
 from botcade.games.own.functions import is_users
 from botcade.games.own.refusals import is_refusal, refusal
+from botcade.games.own.screen import off_screen
 
 _imported: set[str] = set()  # the user's own modules that game files have brought in
+_folders: set[str] = set()  # of those files; the latest comes first on the path
 _INDEX = "; write int(...) around the index, or give the field the type int in STATE"
 _HINTS = {
     "only integers, slices": _INDEX,
@@ -26,7 +29,7 @@ _HINTS = {
     "'rules' object has no attribute": "; add it to SETTINGS",
     "'State' object has no attribute": "; set it in reset",
     "'Random' object has no attribute": (
-        "; rng has random, uniform, normal, integers, choice and shuffle"
+        "; rng has random, uniform, normal, integers, choice, permutation and shuffle"
     ),
 }
 
@@ -41,17 +44,25 @@ def run_file(source: str, path: str) -> ModuleType:
     folder = str(Path(path).parent)
     sys.path[:] = [folder, *(entry for entry in sys.path if entry != folder)]
     while _imported:
-        sys.modules.pop(_imported.pop(), None)
+        if is_users(sys.modules.get(name := _imported.pop())):
+            del sys.modules[name]
     importlib.invalidate_caches()
     before = set(sys.modules)
+    # By name, as a function such as `draw` may import one later.
+    named = re.findall(r"(?:from|import) +(\w+)", source)
+    beside = [file for name in named if (file := Path(folder, f"{name}.py")).is_file()]
+    _imported.update(file.stem for file in beside if file.stem not in before)
     with blamed_on(path):
         try:
-            with seeded_globally(0):  # A table drawn at random must be the same in every process.
+            # A table drawn at random must be the same in every process.
+            with seeded_globally(0), off_screen(source, beside) as screens:
                 exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+            vars(module)["__screen__"] = screens[-1] if screens else None
         finally:
             _imported.update(it for it in set(sys.modules) - before if is_users(sys.modules[it]))
             # Behind the libraries again, so that a user's random.py does not replace theirs.
-            sys.path.append(sys.path.pop(sys.path.index(folder)))
+            _folders.add(folder)
+            sys.path.sort(key=lambda entry: entry in _folders)
     return module
 
 
@@ -67,7 +78,7 @@ def blamed_on(path: str, doing: str = "") -> Iterator[None]:
 def explain(error: Exception, path: str, doing: str = "") -> InputError:
     if isinstance(error, InputError):
         return error
-    files = [str(sys.modules[name].__file__) for name in _imported if name in sys.modules]
+    files = [str(sys.modules[it].__file__) for it in _imported if is_users(sys.modules.get(it))]
     if is_refusal(error):
         return InputError(refusal(error, path, files))
     frames = traceback.extract_tb(error.__traceback__)

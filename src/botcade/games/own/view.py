@@ -6,6 +6,7 @@ import numpy as np
 
 from botcade.core.errors import InputError
 from botcade.core.types import Array
+from botcade.games.own.screen import draws_on, keep_display
 from botcade.games.own.source import blamed_on
 
 if TYPE_CHECKING:
@@ -21,10 +22,21 @@ def view_of(game: Any) -> "View | None":
     from botcade.show.function_view import FunctionView
 
     pygame.font.init()  # `draw` may write
+    screen, uses_screen = game.declared.screen, None
+
+    def paint(surface: Any, state: Array) -> None:
+        own(surface, game.user_rules, game.user_state(state))
 
     def draw(surface: Any, state: Array) -> None:
+        nonlocal uses_screen
         with blamed_on(game.path):
-            own(surface, game.user_rules, game.user_state(state))
+            if screen is not None:
+                keep_display()
+                if uses_screen is None:
+                    uses_screen = draws_on(screen, lambda: paint(surface, state))
+            paint(screen if uses_screen else surface, state)
+        if uses_screen:
+            surface.blit(screen, (0, 0))
 
     def click(state: Array, x: int, y: int) -> int | None:
         with blamed_on(game.path):
