@@ -95,13 +95,24 @@ def test_a_misspelt_genome_key_is_reported_with_the_nearest(load):
         (XOR + "elitism = 3", "elitism is given twice"),
         (XOR + "pop_size = 3", r"pop_size belongs in \[NEAT\]"),
         (XOR.replace("= full", "= partial"), "share of links"),
-        (XOR.replace("pop_size = 150", "pop_size = 0"), "pop_size"),
+        (XOR.replace("pop_size = 150", "pop_size = -1"), "pop_size"),
         (XOR.replace("conn_add_prob = 0.5", "conn_add_prob = 0,5"), "conn_add_prob = '0,5'"),
     ],
 )
 def test_a_config_that_cannot_work_says_why(load, text, cause):
     with pytest.raises(InputError, match=cause):
         load(text)
+
+
+def test_sizes_of_0_are_for_the_program_to_fill_in(load):
+    config = load(XOR.replace("size = 150", "size = 0").replace("inputs = 2", "inputs = 0"))
+    with pytest.raises(InputError, match="pop_size = 0"):
+        neat.Population(config)
+    config.pop_size = 7
+    with pytest.raises(InputError, match="num_inputs = 0"):
+        neat.Population(config)
+    config.genome_config.num_inputs = 3
+    assert [genome.size() for genome in neat.Population(config).genomes] == [(1, 3)] * 7
 
 
 def test_a_first_generation_past_the_limit_is_refused():

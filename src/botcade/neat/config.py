@@ -77,6 +77,7 @@ class Config(Section):
                 raise ConfigError(f"{kind!r} needs a class method parse_config(param_dict)")
         file = ConfigFile(filename, {name: kind.__name__ for name, kind in kinds.items()})
         source = filename or "Config()"
+        placeholders = file.take_placeholders(issubclass(self.genome_type, DefaultGenome))
         others = {key: keys[key] for key in keys if key not in Parameters.model_fields}
         if others and _parses_as_we_do(self.genome_type):
             stray = unknown("key", next(iter(others)), Parameters.model_fields)
@@ -99,6 +100,8 @@ class Config(Section):
             else:
                 section = kind.parse_config(file.texts(name) | keywords(name))
             setattr(self, f"{PARTS[name]}_config", section)
+        for key in set(placeholders) - keys.keys():  # refused on first use, if still 0 then
+            setattr(self if key == "pop_size" else self.genome_config, key, 0)
 
     def parameters(self) -> Parameters:
         """All the usual keys as they now stand, checked."""

@@ -14,6 +14,7 @@ _OPTIONAL_IN_GENOME = (
     "_init_type", "_add", "_surer", "single_structural_mutation", "initial_connection",
     "activation_default", "aggregation_default",
 )  # fmt: skip
+_SIZES = (("NEAT", "pop_size"), ("DefaultGenome", "num_inputs"), ("DefaultGenome", "num_outputs"))
 
 
 class ConfigFile:
@@ -34,6 +35,15 @@ class ConfigFile:
                 self._titles[name] = title
         if path is not None:
             _check_sections(path, self._parser, self._titles)
+
+    def take_placeholders(self, of_genome: bool) -> list[str]:
+        """The sizes that are 0, for a program to fill in. From now on they read as 1."""
+        taken = []
+        for name, key in _SIZES:
+            if self.texts(name).get(key) == "0" and (of_genome or name == "NEAT"):
+                self._parser[self._titles[name]][key] = "1"
+                taken.append(key)
+        return taken
 
     def texts(self, name: str) -> dict[str, Any]:
         """A section's keys and values, as they are written."""

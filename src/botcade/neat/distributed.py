@@ -56,15 +56,16 @@ class DistributedEvaluator:
     def __init__(
         self,
         addr: tuple[str, int],
-        authkey: bytes,
+        authkey: bytes | str,
         eval_function: Evaluator,
         secondary_chunksize: int = 1,
         num_workers: int | None = None,
         worker_timeout: float | None = 60,
         mode: int = MODE_AUTO,
     ) -> None:
+        authkey = authkey.encode() if isinstance(authkey, str) else authkey
         if not (isinstance(addr, tuple) and isinstance(authkey, bytes) and authkey):
-            raise TypeError("addr must be (host, port), and authkey some bytes")
+            raise TypeError("addr must be (host, port), and authkey a password")
         if mode not in (MODE_AUTO, MODE_PRIMARY, MODE_SECONDARY):
             raise ValueError("mode must be MODE_AUTO, MODE_PRIMARY or MODE_SECONDARY")
         self.addr, self.authkey, self.eval_function = addr, authkey, eval_function
