@@ -3,6 +3,7 @@ import csv
 import io
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,6 +13,8 @@ import botcade
 from botcade.api import training
 from botcade.api.runs import Checkpoint
 from botcade.core.errors import InputError
+from botcade.games.flappy.entry import FlappyEntry
+from botcade.learn.defaults import MethodDefaults
 
 # Too narrow to be solved soon, so that these runs last for several generations.
 HARD = {"gap": 150, "report": False, "config": {"pop_size": 40}, "seed": 5}
@@ -80,6 +83,20 @@ def test_a_run_can_be_extended_but_not_changed(tmp_path):
         with pytest.raises(InputError, match="began with other"):
             botcade.train("flappy", out=tmp_path / "parts", resume=True, **HARD | change)
     botcade.train("flappy", out=tmp_path / "parts", generations=6, resume=True, **HARD)
+    assert files(tmp_path / "parts") == files(tmp_path / "whole")
+
+
+def test_a_run_keeps_its_options_when_the_games_defaults_have_changed(tmp_path):
+    class Retuned(FlappyEntry):
+        @property
+        def training(self):
+            usual = MethodDefaults({"elitism": 5}, "relative")
+            return replace(super().training, methods={"neat": usual})
+
+    botcade.train("flappy", out=tmp_path / "whole", generations=4, **HARD)
+    botcade.train("flappy", out=tmp_path / "parts", generations=2, **HARD)
+    botcade.train(Retuned, out=tmp_path / "parts", generations=3, resume=True, report=False)
+    botcade.train(Retuned, out=tmp_path / "parts", generations=4, resume=True, **HARD)
     assert files(tmp_path / "parts") == files(tmp_path / "whole")
 
 

@@ -59,8 +59,14 @@ def suited(game: Entry, method: str) -> Entry:
 
 
 def write_recipe(
-    game: Entry, method: str, config: ConfigSpec, observation: str | None, seed: int
+    game: Entry,
+    method: str,
+    config: ConfigSpec,
+    observation: str | None,
+    seed: int,
+    begun_with: Mapping[str, Any] | None = None,
 ) -> Recipe:
+    """A run keeps the options that it has `begun_with`, though the game's defaults may change."""
     if config is None or isinstance(config, Mapping):
         given = dict(config or {})
     elif method == "neat" and Path(config).suffix.lower() != ".toml":
@@ -71,7 +77,7 @@ def write_recipe(
         given = _starting_from_bot(game, given, config)
     defaults = game.training.methods.get(method, MethodDefaults())
     usual = given.pop("observation", defaults.observation) or next(iter(game.observations))
-    options = {**defaults.options, **given}
+    options = {**(defaults.options if begun_with is None else begun_with), **given}
     # A config made for another program says which observation it wants by its size.
     sizes = {str(sight.size): name for name, sight in reversed(list(game.observations.items()))}
     if observation is None and "num_inputs" in given:

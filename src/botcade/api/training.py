@@ -228,9 +228,10 @@ def _resumed(
     asked = write_recipe(
         make_game(kind, **given),
         check_method(choices["method"] or recipe.method),
-        recipe.options if choices["config"] is None else choices["config"],
+        choices["config"],
         choices["observation"] or recipe.observation,
         recipe.seed if choices["seed"] is None else rng.check_seed(choices["seed"]),
+        recipe.options,
     )
     if choices["demos"] is None:
         asked.demos, asked.demonstrator = recipe.demos, recipe.demonstrator
