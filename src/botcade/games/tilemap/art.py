@@ -163,6 +163,10 @@ class Painter:
         surface.fill(SKY)
         self._draw(surface, corner, ("ignore", *SCENERY), {})
 
+    def fittings(self, surface: pygame.Surface, corner: tuple[int, int]) -> None:
+        """The scenery that the body can be within, to draw again over a report's shading."""
+        self._draw(surface, corner, [role for role in SCENERY if role != "solid"], {})
+
     def items(self, surface: pygame.Surface, corner: tuple[int, int], gone: dict[str, Any]) -> None:
         """`gone` says, for a role, whether each of its items is."""
         self._draw(surface, corner, ITEMS, gone)

@@ -96,15 +96,7 @@ def _verdict(explorer: Explorer, found: Findings) -> LevelVerdict:
         for number, (left, top, width, height) in enumerate(layout.of("coin").tolist())
         if not found.coins[number]
     ]
-    traps = [
-        layout.place(trap.body["x"] + rules.width / 2, trap.body["y"] + rules.height / 2)
-        | {
-            "proved": trap.proved,
-            "steps": len(trap.actions),
-            "doors_opened": int(trap.body["doors_open"]).bit_count(),
-        }
-        for trap in found.traps
-    ]
+    traps = [_place_of(trap, game) for trap in found.traps]
     verdict = LevelVerdict("unknown", reached=found.reached)
     verdict.trap_cells = [trap.cells for trap in found.traps]
     verdict.replays = {
@@ -135,6 +127,15 @@ def _verdict(explorer: Explorer, found: Findings) -> LevelVerdict:
     sentences = _about_winning(explorer, found, verdict.verdict), *_about_flaws(verdict, game)
     verdict.reason = " ".join(sentences)
     return verdict
+
+
+def _place_of(trap: Trap, game: Tilemap) -> dict[str, Any]:
+    """That of the door that is to blame, or else where the player comes to rest."""
+    left, top, width, height = trap.body["x"], trap.body["y"], game.rules.width, game.rules.height
+    if trap.door is not None:
+        left, top, width, height = game.layout.of("door")[trap.door]
+    about = {"door": trap.door is not None, "proved": trap.proved, "steps": len(trap.actions)}
+    return game.layout.place(left + width / 2, top + height / 2) | about
 
 
 def _margin(game: Tilemap, halvings: int, nodes: int) -> tuple[dict[str, Any], str]:
@@ -183,13 +184,11 @@ def _about_flaws(verdict: Verdict, game: Tilemap) -> list[str]:
 
 def describe(place: dict[str, Any]) -> str:
     room = f" in {place['room']}" if "room" in place else ""
-    doors = place.get("doors_opened")
-    keys = f" after opening {doors} door{'s' * (doors > 1)}" if doors else ""
-    return f"column {place['column']}, row {place['row']}{room}{keys}"
+    door = "the door in " * place.get("door", False)
+    return f"{door}column {place['column']}, row {place['row']}{room}"
 
 
 def _places(places: list[dict[str, Any]]) -> str:
     named = [describe(it) + " (not proved)" * (not it["proved"]) for it in places[:NAMED_PLACES]]
-    return "; ".join(named) + f"; and {len(places) - NAMED_PLACES} more" * (
-        len(places) > NAMED_PLACES
-    )
+    more = len(places) - len(named)
+    return "; ".join(named + [f"and {more} more"] * (more > 0))

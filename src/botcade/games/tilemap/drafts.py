@@ -14,7 +14,7 @@ LISTED_TILES, LISTED_ENTRIES = 32, 60
 # The first that fits is taken.
 _WORDS = {
     "ignore": "back|bg|parallax|deco|shadow|text|enem|monster|moving|slope",
-    "one_way": "one.?way|semi.?solid|jump.?thr|platform",
+    "one_way": "one.?way|semi.?solid|jump.?thr|platform|plank",
     "ladder": "ladder|vine|rope",
     "spring": "spring|bounce|trampoline",
     "hazard": "hazard|spike|lava|death|kill|danger",

@@ -167,14 +167,15 @@ def first_win(endings: Array) -> Any:
 
 
 _KEPT = np.dtype(
-    [("x", float), ("y", float), ("touching", np.uint64), ("parent", np.int32),
-     ("is_at_rest", bool)]
+    [("x", float), ("y", float), ("touching", np.uint64), ("doors_open", np.uint64),
+     ("parent", np.int32), ("is_at_rest", bool)]
 )  # fmt: skip
 
 
 def _kept(rows: Array) -> Array:
     body, kept = bodies(rows["state"]), np.empty(len(rows), _KEPT)
-    kept["x"], kept["y"], kept["touching"] = body["x"], body["y"], body["touching"]
+    for name in ("x", "y", "touching", "doors_open"):
+        kept[name] = body[name]
     kept["parent"] = rows["parent"]
     kept["is_at_rest"] = (body["grounded"] | body["climbing"]) & (body["vx"] == 0)
     return kept

@@ -71,6 +71,7 @@ class _Sheet:
         painter.scenery(surface, corner)
         _shade(surface, (verdict.reached & ~self._trapped)[columns], REACHED)
         _shade(surface, self._trapped[columns], TRAP)
+        painter.fittings(surface, corner)
         painter.items(surface, corner, {})
         for name, room in self._game.layout.rooms.items():
             area = pygame.draw.rect(surface, WHITE, painter.rect(room, corner), 1)
@@ -102,8 +103,11 @@ class _Sheet:
             (True, chart.Symbol("area", blend(art.SKY, REACHED, SHADE), "reached")),
             (len(self._route), chart.Symbol("line", WHITE, "a route that wins")),
             (details["unreached"], chart.Symbol("frame", MISSED, "a coin not reached")),
-            (details["traps"], chart.Symbol("cross", MISSED, "where a trap closes")),
-            (details["traps"], chart.Symbol("area", trapped, "trapped: no win and no death")),
+            (
+                details["traps"],
+                chart.Symbol("cross", MISSED, "a trap, or a door that wastes a key"),
+            ),
+            (self._trapped.any(), chart.Symbol("area", trapped, "trapped: no win and no death")),
             (True, chart.Symbol("area", START, "start")),
         ]
         shapes = [

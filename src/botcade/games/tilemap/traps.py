@@ -18,8 +18,9 @@ MOST_TRAPS = 100  # that are looked into and reported
 class Trap:
     body: Any  # where the player first comes to rest in it
     actions: Array  # that lead there
-    cells: Array  # the (row, column) of those that the player can move about in
     proved: bool  # or else a finer search found no way out either
+    door: int | None  # the one whose opening loses the level, if that is what does
+    cells: Array  # the (row, column) of those that the player can move about in, unless by a door
 
 
 def find_traps(explorer: Explorer, survey: Survey) -> tuple[list[Trap], bool]:
@@ -28,26 +29,46 @@ def find_traps(explorer: Explorer, survey: Survey) -> tuple[list[Trap], bool]:
     trapped = graph.trapped()
     if not trapped.any() or (rules.has_exit and trapped[0]):  # then no one place is to blame
         return [], False
-    entrances = _entrances(survey, trapped)
+    entrances, missing = _entrances(survey, trapped), {}
     if not rules.has_exit:
-        entrances = {
-            component: node
-            for component, node in entrances.items()
-            if _missing(explorer, survey, node, survey.coins_ahead(node)).any()
-        }
+        missing = {node: _missing(explorer, survey, node) for node in entrances.values()}
+        entrances = {it: node for it, node in entrances.items() if missing[node].any()}
     met = graph.first_met(np.isin(graph.components, list(entrances)))
     traps: list[Trap] = []
-    areas, any_false = set[bytes](), False
+    covered, any_false = np.zeros((rules.rows, rules.columns), bool), False
     for component in dict.fromkeys(graph.components[met].tolist()):
-        members = survey.nodes[graph.components == component]
-        floor = np.flatnonzero(cells_of(rules, members[members["is_at_rest"]])).tobytes()
-        if floor in areas or len(traps) == MOST_TRAPS:  # the same place, with other keys
+        node = entrances[component]
+        door = _door_to_blame(survey, node, trapped, missing.get(node))
+        # The same door or the same pit, met with other keys or at another speed, is one trap.
+        if door is not None and any(trap.door == door for trap in traps):
             continue
-        areas |= {floor} - {b""}
-        trap = _confirmed(explorer, survey, entrances[component], members)
-        traps += [trap] if trap else []
-        any_false |= trap is None
+        if door is None and covered[cells_of(rules, survey.nodes[[node]])].any():
+            continue
+        actions = survey.actions_to(node)
+        state = explorer.after(actions)
+        proved = _is_proved(explorer, survey, node, state)
+        if not proved and _has_way_out(explorer, survey, state):
+            any_false = True
+            continue
+        cells = cells_of(rules, survey.nodes[(graph.components == component) & (door is None)])
+        covered |= cells
+        traps.append(Trap(bodies(state), actions, proved, door, np.argwhere(cells)))
+        if len(traps) == MOST_TRAPS:
+            break
     return traps, any_false
+
+
+def _door_to_blame(survey: Survey, node: int, trapped: Array, missing: Array | None) -> int | None:
+    """The door, if any, that opens at the point of no return on the way to a trapped node."""
+
+    def is_lost(node: int) -> bool:
+        return trapped[node] if missing is None else not survey.coins_ahead(node)[missing].all()
+
+    parents, doors = survey.nodes["parent"], survey.nodes["doors_open"]
+    while doors[node] and is_lost(parents[node]):
+        node = parents[node]
+    opened = int(doors[node] ^ doors[parents[node]])
+    return opened.bit_length() - 1 if opened else None
 
 
 def _entrances(survey: Survey, trapped: Array) -> dict[int, int]:
@@ -61,26 +82,29 @@ def _entrances(survey: Survey, trapped: Array) -> dict[int, int]:
     return dict(zip(found.tolist(), candidates[firsts].tolist(), strict=True))
 
 
-def _missing(explorer: Explorer, survey: Survey, node: int, ahead: Array) -> Array:
+def _missing(explorer: Explorer, survey: Survey, node: int) -> Array:
     """The coins that some run reaches, but that the run to a node has neither taken nor ahead."""
-    missing = survey.coins & ~ahead
+    missing = survey.coins & ~survey.coins_ahead(node)
     if missing.any():
         missing &= ~coins_taken(explorer.after(survey.actions_to(node)), len(missing))
     return missing
 
 
-def _confirmed(explorer: Explorer, survey: Survey, node: int, members: Array) -> Trap | None:
-    """Merging may have hidden the way out, so look again from the very state."""
-    rules, actions = explorer.game.rules, survey.actions_to(node)
-    state = explorer.after(actions)
+def _is_proved(explorer: Explorer, survey: Survey, node: int, state: Array) -> bool:
+    rules = explorer.game.rules
     bound = Bound(rules, bodies(state), is_flying=not survey.nodes["is_at_rest"][node])
     wanted = survey.coins & ~coins_taken(state, rules.coins)
     may_win = bound.touches(t.EXIT).any() if rules.has_exit else bound.touches(t.COIN)[wanted].all()
-    proved = not (may_win or bound.may_die)
-    if not proved:
-        for layer, endings in explorer.layers(explorer.walk(survey.halvings + 1, state)):
-            if not rules.has_exit:
-                wanted[explorer.touches(bodies(layer["state"]))[1]] = False
-            if len(endings) or not (rules.has_exit or wanted.any()):
-                return None
-    return Trap(bodies(state), actions, np.argwhere(cells_of(rules, members)), proved)
+    return not (may_win or bound.may_die)
+
+
+def _has_way_out(explorer: Explorer, survey: Survey, state: Array) -> bool:
+    """Merging may have hidden one, so look again from the very state, at a finer grain."""
+    rules = explorer.game.rules
+    wanted = survey.coins & ~coins_taken(state, rules.coins)
+    for layer, endings in explorer.layers(explorer.walk(survey.halvings + 1, state)):
+        if not rules.has_exit:
+            wanted[explorer.touches(bodies(layer["state"]))[1]] = False
+        if len(endings) or not (rules.has_exit or wanted.any()):
+            return True
+    return False

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -54,7 +55,8 @@ def read_rows(rows: Sequence[Sequence[Any]], source: str, side: float) -> TileMa
     if max(map(len, counts)) > 64:
         raise InputError(f"{source}: a cell holds more than 64 characters, so it is not a grid")
     blank = "-1" if "-1" in counts else "0" if "0" in counts else max(".-", key=counts.__getitem__)
-    if counts[blank] > counts[""]:  # Then cells with nothing only pad it, and may not make holes.
+    has_holes = any(cell and not before for row in words for before, cell in pairwise(row))
+    if counts[blank] > counts[""] * has_holes:  # Then cells with nothing only pad the rows.
         words = _trimmed(words, source)
     columns = max(map(len, words))
     grid = np.array([row + [""] * (columns - len(row)) for row in words])
