@@ -12,6 +12,7 @@ from botcade.core import rng
 from botcade.core.bot import Bot
 from botcade.core.errors import InputError
 from botcade.core.files import PathLike
+from botcade.core.matches import facing
 from botcade.core.replay import Replay
 from botcade.games.entry import SEARCH, Entry
 from botcade.learn.demonstrations import check_teachable, demonstration
@@ -21,6 +22,7 @@ DemosSpec = PathLike | Replay | Sequence[PathLike | Replay] | None
 DEMONSTRATIONS = 10  # by a built-in bot
 MOST_DEMONSTRATIONS, STEPS, PYTHON_STEPS = 500, 5000, 500  # by the tree search, in all
 HASTE = 4
+SPARRING_NODES = (1, 10, 100)  # of the search's opponents, in turn
 LONGEST = 3000  # steps of each, in a game that goes on for as long as it is played well
 FIRST_SEED = 2**40  # among the training seeds, far past any that a generation plays
 
@@ -68,14 +70,24 @@ def bot_demos(game: Entry, seed: int) -> list[Replay]:
     replays, steps = [], 0
     for index, own in enumerate(rng.seeds(seed, rng.Stream.TRAINING, count, FIRST_SEED).tolist()):
         level = game.for_episode(index, own)
-        replays.append(_demonstrate(level, own))
+        replays.append(_demonstrate(level, _lineup(level, index), own))
         if (steps := steps + len(replays[-1].actions)) >= wanted:
             break
     return replays
 
 
-def _demonstrate(level: Entry, seed: int) -> Replay:
-    batch, actions = level.start(teacher_of(level), [seed]), []
+def _lineup(game: Entry, episode: int) -> Bot:
+    """Against its equal the search might only ever draw, and so never show how to win."""
+    teacher = teacher_of(game)
+    if not (_is_tree_search(game) and game.competitive):
+        return teacher
+    turn, seat = divmod(episode, game.players)
+    weaker = game.search_bot(SPARRING_NODES[turn % len(SPARRING_NODES)])
+    return facing(game, teacher, weaker, seat)
+
+
+def _demonstrate(level: Entry, bot: Bot, seed: int) -> Replay:
+    batch, actions = level.start(bot, [seed]), []
     while batch.tick < level.max_steps and not batch.over:
         batch.advance()
         actions.append(batch.episodes.actions[0].copy())

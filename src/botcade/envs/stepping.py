@@ -129,7 +129,7 @@ class Stepper:
     """`count` environments' episodes of one game. Write `episodes.actions`, then `step`."""
 
     def __init__(self, game: Game, observation: str, count: int, limit: int, mode: int) -> None:
-        self._made_with = game, observation, count, limit, mode
+        self._made_with: tuple[Any, ...] = game, observation, count, limit, mode
         self.game, self.count, self._mode = game, count, mode
         self._sight, self._level = game.observation(observation), Level.of(game, limit)
         self._shape = (count, game.players, self._sight.size)
@@ -157,7 +157,7 @@ class Stepper:
         except Exception as error:
             raise game.explain(error, self.states) from None
 
-    def episode(self, at: int) -> tuple[Game, Array]:
+    def episode(self, at: int) -> tuple[Any, Array]:
         """The game and the state in a slot."""
         return self.game, self.states[at]
 

@@ -20,7 +20,7 @@ POSITIONS, PYTHON_POSITIONS = 8, 1  # for each episode, on average
 
 
 def relabel(game: Game, teacher: Bot, bot: Bot, seeds: Array) -> tuple[Array, Array, int]:
-    """Observations from random moments of the bot's episodes, the teacher's moves, and steps."""
+    """The columns of `Examples` from random moments of the bot's episodes, and their steps."""
     whole, again = Batch(game, bot, seeds), Batch(game, bot, seeds)
     whole.advance(game.max_steps)
     lengths, chance = whole.episodes.steps, np.random.default_rng(seeds)
@@ -32,9 +32,12 @@ def relabel(game: Game, teacher: Bot, bot: Bot, seeds: Array) -> tuple[Array, Ar
         again.advance(int(ticks[place]) - again.tick)
         asked.episodes.states[place] = copy.deepcopy(again.episodes.states[episodes[place]])
         asked.episodes.alive[place] = again.episodes.alive[episodes[place]]
-    obs, acting = asked.observe(bot.observation), asked.acting()
+    obs, acting, legal = asked.observe(bot.observation), asked.acting(), asked.legal()
     asked.advance()
-    return obs[acting], asked.episodes.actions[acting], int(whole.episodes.player_steps.sum())
+    targets = signs(game.actions, asked.episodes.actions[acting])
+    if legal is not None and game.actions.outputs > 1:
+        targets *= legal[acting]  # The mask rules those out, so the network need not learn to.
+    return obs[acting], targets, int(whole.episodes.player_steps.sum())
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,5 @@ class Relabelling:
             (self.game.for_episode(index, int(own[0])), self.teacher, bot, own)
             for index, own in enumerate(seeds, now.generation * len(seeds))
         ]
-        obs, actions, steps = zip(*now.workers.for_game(self.game).map(relabel, jobs), strict=True)
-        targets = signs(self.game.actions, np.concatenate(actions))
-        yield Examples(np.concatenate(obs), targets), sum(steps)
+        obs, targets, steps = zip(*now.workers.for_game(self.game).map(relabel, jobs), strict=True)
+        yield Examples(np.concatenate(obs), np.concatenate(targets)), sum(steps)

@@ -20,6 +20,7 @@ ROOT = 0
 NOWHERE = ALL_SEATS = NOBODY = -1
 MAX_BYTES = 1 << 30  # A tree this large stops growing, and the simulations go on.
 MAX_DEPTH = 1024
+WELL_KNOWN = 32  # visits, after which the means of a node's moves can be compared
 EXPLORATION = 0.5  # UCT's constant, for values from 0 to 1
 
 NODE = np.dtype(
@@ -69,7 +70,9 @@ STATUS = np.dtype(
         ("steps_left", np.int64),  # until the episode is cut off
         ("nodes", np.int64),  # how many are in use
         ("edges", np.int64),
-        ("chancy", np.int64),  # whether any simulation has drawn dice
+        # Whether there is no opponent and no simulation has drawn dice. Then any line that has
+        # been found can be played, and only the best of them matters.
+        ("certain", np.int64),
         ("visits", np.int64),  # how many of `path` are in use
     ]
 )
@@ -119,8 +122,9 @@ def _add_node(tree: Tree, key: int) -> int:
 
 @kernel
 def plant(
-    tree: Tree, seed: np.uint64, seat: int, returns: Array, steps: int, steps_left: int
-) -> None:
+    tree: Tree, style: Style, seed: np.uint64, seat: int, returns: Array, steps: int,
+    steps_left: int,
+) -> None:  # fmt: skip
     """Begin a search for `seat`, in an episode that has given `returns` in `steps`."""
     status = tree.status[0]
     if status["nodes"]:
@@ -128,7 +132,8 @@ def plant(
             tree.table[slot] = 0
     status["seed"], status["seat"], status["steps_left"] = seed, seat, steps_left
     status["ties"][0] = rng.derive(seed, -1)
-    status["nodes"] = status["edges"] = status["chancy"] = status["visits"] = 0
+    status["nodes"] = status["edges"] = status["visits"] = 0
+    status["certain"] = not style.competitive
     for index, record in enumerate(tree.seats):
         record["earned"], record["rate"] = returns[index], returns[index] / max(steps, 1)
         record["gained"] = record["value"] = 0.0
@@ -180,6 +185,7 @@ def select(tree: Tree, index: int, actions: Array) -> int:
     status, node, edges = tree.status[0], tree.nodes[index], tree.edges
     urge = EXPLORATION * math.sqrt(math.log(node["visits"] + 1.0))
     at, chosen, together = node["first_edge"], NOWHERE, node["mover"] == ALL_SEATS
+    skips_proved = index == ROOT or status["certain"] != 0
     while at < node["end_edge"]:
         seat, chosen, top = edges[at]["seat"], at, -math.inf
         bonus = urge * max(tree.seats[seat]["highest"] - tree.seats[seat]["lowest"], 1e-9)
@@ -188,7 +194,7 @@ def select(tree: Tree, index: int, actions: Array) -> int:
             score = edge["estimate"] + bonus * edge["doubt"]
             if together:  # or else the seats would fall into step, and learn of each other's moves
                 score += bonus * edge["doubt"] * rng.uniform(status["ties"])
-            if score > top and not (index == ROOT and edge["proved"]):
+            if score > top and not (skips_proved and edge["proved"]):
                 chosen, top = at, score
             at += 1
         write_move(edges[chosen]["move"], actions[seat])
@@ -284,18 +290,30 @@ def _try_to_prove(tree: Tree, index: int) -> None:
             tree.exact[index, seat] = tree.exact[chosen, seat]
 
 
+@inline
+def _without_exploring(tree: Tree, index: int, tried: Array, value: float) -> float:
+    """What a node passes up: if a move that is better known looks better, that one's value."""
+    node, best = tree.nodes[index], tried["estimate"]
+    if node["visits"] >= WELL_KNOWN:
+        for edge in tree.edges[node["first_edge"] : node["end_edge"]]:
+            if edge["doubt"] <= tried["doubt"] and edge["visits"] and edge["estimate"] > best:
+                best = value = edge["estimate"]
+    return value
+
+
 @kernel
 def back_up(tree: Tree, style: Style, leaf: int, by_chance: bool) -> None:
     """Add a simulation that left the tree at `leaf` to its path, and clear up for the next."""
     status, seats = tree.status[0], tree.seats
-    status["chancy"] |= by_chance
+    status["certain"] &= not by_chance
     if leaf != NOWHERE and tree.nodes[leaf]["proved"]:
         for index, seat in enumerate(seats):
             seat["value"] = tree.exact[leaf, index]
     elif style.competitive:
         _turn_into_leads(seats)
-    # With neither chance nor an opponent, the best line found can be had for certain.
-    certain = not (style.competitive or status["chancy"])
+    for seat in seats:
+        seat["lowest"] = min(seat["lowest"], seat["value"])
+        seat["highest"] = max(seat["highest"], seat["value"])
     if leaf != NOWHERE:
         tree.nodes[leaf]["visits"] += 1
     for at in range(status["visits"] - 1, -1, -1):
@@ -312,12 +330,12 @@ def back_up(tree: Tree, style: Style, leaf: int, by_chance: bool) -> None:
             _try_to_prove(tree, index)
         else:
             mean = edge["total"] / edge["visits"]
-            edge["estimate"] = 0.5 * (mean + edge["best"]) if certain else mean
+            edge["estimate"] = 0.5 * (mean + edge["best"]) if status["certain"] else mean
             edge["doubt"] = 1.0 / math.sqrt(edge["visits"])
+        if len(seats) == 1 and not status["certain"]:
+            seats[0]["value"] = _without_exploring(tree, index, edge, value)
     status["visits"] = 0
     for seat in seats:
-        seat["lowest"] = min(seat["lowest"], seat["value"])
-        seat["highest"] = max(seat["highest"], seat["value"])
         seat["gained"] = seat["value"] = 0.0
 
 
@@ -352,13 +370,13 @@ def _merit(tree: Tree, edge: Array, certain: bool, most_visits: int) -> tuple[in
 
 
 @kernel
-def decide(tree: Tree, style: Style, action: Array) -> None:
+def decide(tree: Tree, action: Array) -> None:
     """Write the move that the search so far favours."""
     root = tree.nodes[ROOT]
     if root["mover"] == ALL_SEATS:
         write_move(_mixed_move(tree), action)
         return
-    certain = not (style.competitive or tree.status[0]["chancy"])
+    certain = tree.status[0]["certain"] != 0
     edges = tree.edges[root["first_edge"] : root["end_edge"]]
     most = 1
     for edge in edges:

@@ -97,7 +97,7 @@ class TreeSearch:
         copy.original[:], self._table.alive_at_root[:] = state, alive
         # An episode that is past the game's limit has been given a longer one.
         steps_left = game.max_steps - steps if steps < game.max_steps else 2**62
-        tree.plant(self.tree, np.uint64(seed), seat, returns, steps, steps_left)
+        tree.plant(self.tree, style, np.uint64(seed), seat, returns, steps, steps_left)
         arguments = game.rules, self._scratch, copy, self._table, self.tree, style
         try:
             for done in range(0, self.nodes, STRETCH):
@@ -106,7 +106,7 @@ class TreeSearch:
         except Exception as error:
             explained = game.explain(error, copy.state[None])
             raise explained from (error.__cause__ if explained is error else None)
-        tree.decide(self.tree, style, action)
+        tree.decide(self.tree, action)
         return action
 
 
