@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from botcade.core.errors import InputError
 from botcade.core.files import PathLike
 from botcade.core.matches import facing
 from botcade.core.replay import Replay
+from botcade.core.seats import results
+from botcade.core.types import Array
 from botcade.games.entry import SEARCH, Entry
 from botcade.learn.demonstrations import check_teachable, demonstration
 from botcade.search.tree_search import usual_nodes
@@ -22,7 +25,9 @@ DemosSpec = PathLike | Replay | Sequence[PathLike | Replay] | None
 DEMONSTRATIONS = 10  # by a built-in bot
 MOST_DEMONSTRATIONS, STEPS, PYTHON_STEPS = 500, 5000, 500  # by the tree search, in all
 HASTE = 4
-SPARRING_NODES = (1, 10, 100)  # of the search's opponents, in turn
+SPARRING = (0, 0.004, 0.04)  # the nodes of its opponents, as shares of its own
+# Its moves are hard to predict, and it can be asked for as many as a large network needs.
+HYBRID_FOR_SEARCH = {"hidden": (64, 64), "rate": 0.01, "policy_gradient": 10}
 LONGEST = 3000  # steps of each, in a game that goes on for as long as it is played well
 FIRST_SEED = 2**40  # among the training seeds, far past any that a generation plays
 
@@ -53,6 +58,11 @@ def _is_tree_search(game: Entry) -> bool:
     return game.teacher == SEARCH and SEARCH not in game.bots
 
 
+def usual_options(game: Entry, method: str) -> dict[str, Any]:
+    """Those that suit a method when it learns from the game's teacher."""
+    return HYBRID_FOR_SEARCH if method == "hybrid" and _is_tree_search(game) else {}
+
+
 def teacher_of(game: Entry) -> Bot:
     """The tree search is asked for thousands of moves, so it thinks less than usual."""
     if game.teacher is None:
@@ -62,35 +72,42 @@ def teacher_of(game: Entry) -> Bot:
 
 
 def bot_demos(game: Entry, seed: int) -> list[Replay]:
-    """The play of the game's teacher. The tree search plays more episodes if they are short."""
+    """The play of the game's teacher. The tree search plays more episodes if they are short.
+
+    Only a win shows how to win, and equals may always draw. So in a contest the search plays weaker
+    opponents, and its draws are left out if it has won enough.
+    """
     check_teachable(game)
-    count, wanted = DEMONSTRATIONS, math.inf
+    count, wanted, spars = DEMONSTRATIONS, math.inf, _is_tree_search(game) and game.competitive
     if _is_tree_search(game):
         count, wanted = MOST_DEMONSTRATIONS, STEPS if game.compiled else PYTHON_STEPS
-    replays, steps = [], 0
+    replays, decided, steps = [], [], 0
     for index, own in enumerate(rng.seeds(seed, rng.Stream.TRAINING, count, FIRST_SEED).tolist()):
         level = game.for_episode(index, own)
-        replays.append(_demonstrate(level, _lineup(level, index), own))
-        if (steps := steps + len(replays[-1].actions)) >= wanted:
+        replay, returns = _demonstrate(
+            level, _sparring(level, index) if spars else teacher_of(level), own
+        )
+        replays.append(replay)
+        if spars and results(returns).any():
+            decided.append(replay)
+        if (steps := steps + len(replay.actions)) >= wanted:
             break
-    return replays
+    return decided if len(decided) >= DEMONSTRATIONS else replays
 
 
-def _lineup(game: Entry, episode: int) -> Bot:
-    """Against its equal the search might only ever draw, and so never show how to win."""
-    teacher = teacher_of(game)
-    if not (_is_tree_search(game) and game.competitive):
-        return teacher
+def _sparring(game: Entry, episode: int) -> Bot:
     turn, seat = divmod(episode, game.players)
-    weaker = game.search_bot(SPARRING_NODES[turn % len(SPARRING_NODES)])
-    return facing(game, teacher, weaker, seat)
+    most = usual_nodes(game, True) // HASTE
+    weaker = game.search_bot(max(1, int(most * SPARRING[turn % len(SPARRING)])))
+    return facing(game, teacher_of(game), weaker, seat)
 
 
-def _demonstrate(level: Entry, bot: Bot, seed: int) -> Replay:
+def _demonstrate(level: Entry, bot: Bot, seed: int) -> tuple[Replay, Array]:
+    """Also gives each seat's return."""
     batch, actions = level.start(bot, [seed]), []
     while batch.tick < level.max_steps and not batch.over:
         batch.advance()
         actions.append(batch.episodes.actions[0].copy())
         if batch.tick == LONGEST and np.any(level.succeeded(batch.metrics())):
             break
-    return Replay.of(level, seed, actions)
+    return Replay.of(level, seed, actions), batch.episodes.returns[0]

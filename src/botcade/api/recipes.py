@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from botcade.api.bots import BUILT_IN, KINDS, BotSpec, find_bot, fitted, name_of
-from botcade.api.demos import DemosSpec, bot_demos, given_demos, teacher_of
+from botcade.api.demos import DemosSpec, bot_demos, given_demos, teacher_of, usual_options
 from botcade.api.runs import Recipe
 from botcade.core import rng
 from botcade.core.bot import Bot, Interface
@@ -181,6 +181,7 @@ def stages_of(
     seed = int(rng.seeds(recipe.seed, rng.Stream.LEARNER, 1)[0])
     shown = [demonstration(game, replay, name, source) for replay in recipe.demos]
     teacher = teacher_of(game) if recipe.demonstrator else None
+    usual = usual_options(game, method) if teacher and not recipe.options.get("start") else {}
     training = replace(
         game.training, **game.training.methods.get(method, MethodDefaults()).training
     )
@@ -194,7 +195,7 @@ def stages_of(
         game,
         training,
         Interface.of(game, name),
-        recipe.options,
+        usual | recipe.options,
         seed,
         source,
         shown,
