@@ -169,3 +169,25 @@ def test_processes_give_the_same_results(tmp_path, monkeypatch):
         unsendable = [(game, (number for number in ())), (game, None)]
         assert os.getpid() in pool.for_game(game).map(lambda *job: os.getpid(), unsendable)
     assert np.array_equal(shared["reward"], alone["reward"]) and alone["reward"].any()
+
+
+def test_a_run_that_fails_at_once_leaves_its_name_free(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run = {"method": "neat", "generations": 1, "report": False, "workers": 1}
+    for out in (None, "mine"):
+        with pytest.raises(InputError, match="ZeroDivision"):
+            botcade.train(
+                chase(tmp_path, "caught * OFFSET", "1 / (state.score - 4)"), out=out, **run
+            )
+        result = botcade.train(chase(tmp_path), out=out, config={"pop_size": 4}, **run)
+        assert result.bot.parent.name == (out or "chase-1")
+
+
+def test_every_level_is_validated_and_chance_is_sampled(tmp_path):
+    path = chase(tmp_path, "def roll", "def read_level(path):\n    return [1]\ndef roll")
+    (tmp_path / "levels").mkdir()
+    for number in range(30):
+        (tmp_path / f"levels/{number}.txt").write_text("level")
+    game = botcade.make_game(path, level=tmp_path / "levels")
+    assert game.training.validation.episodes == 30
+    assert botcade.evaluate(path, "random", level=tmp_path / "levels").episodes == 120

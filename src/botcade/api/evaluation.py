@@ -134,7 +134,7 @@ def evaluate(
     """An `Evaluation` of a bot, or a list of them for a list of bots, all on the same episodes.
 
     No training ever sees these episodes, whatever its seed. By default there are as many as the
-    game suggests, or one for each level of a folder. `game_options` are those of `make_game`.
+    game suggests, which covers every level of a folder. `game_options` are those of `make_game`.
 
     `against` takes the other seats, and the seats alternate. In a competitive game several bots
     also play each other, for their `rating` and `opponents`; without `against`, their metrics are
@@ -143,7 +143,7 @@ def evaluate(
     made = make_game(game, **game_options)
     seed = rng.check_seed(seed)
     if episodes is None:
-        episodes = len(made.levels) * (made.players if made.competitive else 1) or made.episodes
+        episodes = made.evaluation_episodes(made.players if made.competitive else 1)
     episodes = whole_number("episodes", episodes, 1, MAX_EPISODES)
     if max_steps is not None:
         max_steps = whole_number("max_steps", max_steps, 1, 2**62)

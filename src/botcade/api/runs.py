@@ -5,7 +5,7 @@ import dataclasses
 import io
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
@@ -107,6 +107,15 @@ def new_folder(game: str, out: PathLike | None) -> Path:
     except OSError as error:
         raise InputError(f"{out or RUNS}: cannot make this folder: {error.strerror}") from None
     return folder
+
+
+def discard(folder: Path, whole: bool) -> None:
+    """Undo a run that failed in its first generation, so that the next try can have its name."""
+    with suppress(OSError):
+        (folder / CHECKPOINT).unlink()
+        if whole:
+            (folder / LOCK).unlink(missing_ok=True)
+            folder.rmdir()
 
 
 def check_unused(folder: Path) -> None:

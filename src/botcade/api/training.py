@@ -167,13 +167,19 @@ def train(
                 run.generations, run.stops_early = generations, False
             run.trainer.workers = pool
             run.save()
-            run.finish([lambda: audience(run.game, run.trainer)] if audience else [], on_generation)
+            hooks = [lambda: audience(run.game, run.trainer)] if audience else []
+            try:
+                run.finish(hooks, on_generation)
+            except InputError:
+                if not (resume or run.trainer.progress.history):
+                    stack.close()  # to free the lock
+                    runs.discard(run.folder, whole=out is None)
+                raise
         ending = run.ending or "limit"
         made, progress, best = run.game, run.trainer.progress, run.folder / BEST_BOT
-        bot, episodes = load_bot(best), len(made.levels) or made.episodes
-        league = run.trainer.setup.league
+        bot, league = load_bot(best), run.trainer.setup.league
         rival = league and (league.rival or random_bot(made.actions))
-        episodes *= made.players if league and made.levels else 1
+        episodes = made.evaluation_episodes(made.players if league else 1)
         metrics = measure(
             made, str(best), bot, run.recipe.seed, episodes, None, pool, rival
         ).metrics

@@ -43,7 +43,7 @@ def _compare(
     game: Entry, bot: Bot, others: Mapping[str, Bot], seed: int, workers: Workers
 ) -> tuple[dict[str, Evaluation], str]:
     """The bot against each of the others or else beside them, and a note on any that failed."""
-    episodes = len(game.levels) or game.episodes
+    episodes = game.evaluation_episodes()
     episodes = episodes if game.compiled else min(episodes, UNCOMPILED_EPISODES)
     found, failures = {}, ""
     for name, other in (others if game.competitive else {TRAINED: bot, **others}).items():

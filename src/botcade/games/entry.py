@@ -57,6 +57,10 @@ class Entry(Game):
         """A level as JSON values, from a file's Path or from whatever else the user gave."""
         raise InputError(f"{cls.name} takes no level")
 
+    def evaluation_episodes(self, seats: int = 1) -> int:
+        """`episodes`, or with several levels, one on each from each seat."""
+        return len(self.levels) * seats or self.episodes
+
     def make_bot(self, name: str) -> Bot:
         """The built-in bot of a name that is in `all_bots`."""
         return self.search_bot(None) if name == SEARCH else random_bot(self.actions)

@@ -98,16 +98,8 @@ class Random(NamedTuple):
     def uniform(self, low: float = 0.0, high: float = 1.0, size: Any = None) -> Any:
         return _uniforms(size, self.generator, low, high)
 
-    def normal(
-        self,
-        mean: float = 0.0,
-        stdev: float = 1.0,
-        size: Any = None,
-        loc: float = 0.0,
-        scale: float = 1.0,
-    ) -> Any:
-        """`loc` and `scale` are NumPy's names for `mean` and `stdev`."""
-        return _normals(size, self.generator, mean + loc, stdev * scale)
+    def normal(self, loc: float = 0.0, scale: float = 1.0, size: Any = None) -> Any:
+        return _normals(size, self.generator, loc, scale)
 
     def integers(self, low: int, high: int | None = None, size: Any = None) -> Any:
         """From `low` up to, but not including, `high`; or from 0 up to `low`."""

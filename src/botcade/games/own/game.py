@@ -1,6 +1,8 @@
 """What the game that a user's functions make is like, whether it is compiled or not."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -113,7 +115,18 @@ class OwnGame(Entry):
                         f"the first level and {sight.size} on level {number}; it must return as "
                         "many on all, so pad the levels or look at a window around the player"
                     )
+        # A champion has not solved the game until it has played every level.
+        plan = game.training.validation
+        episodes = max(plan.episodes, len(levels))
+        plan = replace(plan, episodes=episodes, compared_on=max(plan.compared_on, episodes))
+        game.training = replace(game.training, validation=plan)
         return game
+
+    def evaluation_episodes(self, seats: int = 1) -> int:
+        """Where chance plays a part, one episode says little about a level."""
+        one_round = super().evaluation_episodes(seats)
+        chancy = self.levels and self.state_space().uses_chance
+        return one_round * (math.ceil(self.episodes / one_round) if chancy else 1)
 
     def make_bot(self, name: str) -> Bot:
         own = {it.lower(): function for it, function in self.declared.family("bot").items()}
