@@ -107,3 +107,15 @@ def test_a_mistake_is_named(nim, tmp_path, old, new, message):
 def test_a_level_is_asked_for(nim):
     with pytest.raises(InputError, match="--level"):
         botcade.make_game(nim)
+
+
+def test_a_file_may_use_these_names_for_things_of_its_own(tmp_path):
+    (tmp_path / "game.py").write_text(
+        "ACTIONS, PLAYERS, KEYS, IDLE, LAYOUT = ['a', 'b'], 2, 3, 0, ['#.', '.#']\n"
+        "def turn(x): return -x\n"
+        "def legal(x): return x < KEYS + IDLE + PLAYERS + len(LAYOUT)\n"
+        "def reset(rules, state, rng): pass\n"
+        "def observe(rules, state): return (turn(1),)\n"
+        "def step(rules, state, action, rng): return legal(6), True\n"
+    )
+    assert botcade.evaluate(tmp_path / "game.py", "random", episodes=2).metrics["reward"] == 1

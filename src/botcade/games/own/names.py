@@ -122,6 +122,11 @@ class Declared:
         observe = self._defined.get("observe")
         if "PLAYERS" in self._used and callable(observe) and len(parameters(observe)) == 2:
             given.pop("PLAYERS", None)  # the file's own count of something
+        for name in self._used & given.keys() & {"KEYS", "IDLE", "LAYOUT"}:
+            try:
+                validate(Constants, {"ACTIONS": Actions.choice("a"), name: given[name]}, "")
+            except InputError:
+                del given[name]  # the file's own, such as the layout of a maze
         return validate(Constants, given, self._path)
 
     def _is_ours(self, name: str) -> bool:
