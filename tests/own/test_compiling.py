@@ -63,7 +63,8 @@ PAY, WAYS = {"win": 1, "step": 0.5}, {0: (1, 0), 1: (0, 1)}
 def reset(rules, state, rng):
     rng.shuffle(state.grid)
     state.y = (
-        np.clip(rng.random() + 3, 0, 2), math.dist((0, 0), (3, 4)), PAY["step"], len(PAY),
+        np.clip(rng.random() + 3, 0, 2), math.dist((0, 0), (3, 4)),
+        PAY["step"], len(PAY) * ACTIONS.index("b"),
         WAYS[rng.choice(2, p=(0.0, 1.0))][1], WAYS.get(5, (7, 7))[0], 2 in WAYS,
         sum(key + way[0] for key, way in WAYS.items()), any(x > 3 for x in state.grid[:, 0]),
         all(state.grid[:, 0]), rng.integers(4, 5, size=(2, 2)).sum(), rng.normal(loc=9, scale=0),

@@ -191,3 +191,10 @@ def test_every_level_is_validated_and_chance_is_sampled(tmp_path):
     game = botcade.make_game(path, level=tmp_path / "levels")
     assert game.training.validation.episodes == 30
     assert botcade.evaluate(path, "random", level=tmp_path / "levels").episodes == 120
+
+
+def test_a_hand_written_bot_teaches(tmp_path):
+    path, run = chase(tmp_path), {"method": "mimic", "out": tmp_path / "run", "report": False}
+    result = botcade.train(path, demos=["Chaser"], workers=1, **run)
+    assert "by the chaser bot" in botcade.load_bot(result.bot).saved.trained["demonstrations"]
+    assert result.metrics["score"] > 0.8 * botcade.evaluate(path, "chaser").metrics["score"]

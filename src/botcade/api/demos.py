@@ -54,38 +54,51 @@ def given_demos(game: Entry, demos: DemosSpec) -> list[Replay]:
     return [replay for _, replay in named]
 
 
-def _is_tree_search(game: Entry) -> bool:
-    return game.teacher == SEARCH and SEARCH not in game.bots
+def teacher_named(game: Entry, demos: DemosSpec) -> str | None:
+    """The bot to learn from: the game's own choice, or one that is named in place of files."""
+    if demos is None:
+        if game.teacher is None:
+            raise InputError(f"{game.name} has no bot to learn from; give recordings with --demos")
+        return game.teacher
+    spec = demos[0] if isinstance(demos, list | tuple) and len(demos) == 1 else demos
+    is_name = isinstance(spec, str) and not os.path.exists(spec)  # noqa: PTH110
+    return name if is_name and (name := str(spec).lower()) in (*game.bots, SEARCH) else None
 
 
-def usual_options(game: Entry, method: str) -> dict[str, Any]:
-    """Those that suit a method when it learns from the game's teacher."""
-    return HYBRID_FOR_SEARCH if method == "hybrid" and _is_tree_search(game) else {}
+def _is_tree_search(game: Entry, teacher: str) -> bool:
+    return teacher == SEARCH and SEARCH not in game.bots
 
 
-def teacher_of(game: Entry) -> Bot:
+def usual_options(game: Entry, method: str, teacher: str) -> dict[str, Any]:
+    """Those that suit a method when it learns from this teacher."""
+    return HYBRID_FOR_SEARCH if method == "hybrid" and _is_tree_search(game, teacher) else {}
+
+
+def teacher_of(game: Entry, teacher: str) -> Bot:
     """The tree search is asked for thousands of moves, so it thinks less than usual."""
-    if game.teacher is None:
-        raise InputError(f"{game.name} has no bot to learn from; give recordings with --demos")
-    nodes = usual_nodes(game, game.competitive) // HASTE if _is_tree_search(game) else None
-    return built_in_bot(game, game.teacher, nodes)
+    nodes = usual_nodes(game, game.competitive) // HASTE if _is_tree_search(game, teacher) else None
+    return built_in_bot(game, teacher, nodes)
 
 
-def bot_demos(game: Entry, seed: int) -> list[Replay]:
-    """The play of the game's teacher. The tree search plays more episodes if they are short.
+def bot_demos(game: Entry, teacher: str, seed: int) -> list[Replay]:
+    """The play of one of the game's bots. The tree search plays more episodes if they are short.
 
     Only a win shows how to win, and equals may always draw. So in a contest the search plays weaker
     opponents, and its draws are left out if it has won enough.
     """
     check_teachable(game)
-    count, wanted, spars = DEMONSTRATIONS, math.inf, _is_tree_search(game) and game.competitive
-    if _is_tree_search(game):
+    count, wanted, spars = (
+        DEMONSTRATIONS,
+        math.inf,
+        _is_tree_search(game, teacher) and game.competitive,
+    )
+    if _is_tree_search(game, teacher):
         count, wanted = MOST_DEMONSTRATIONS, STEPS if game.compiled else PYTHON_STEPS
     replays, decided, steps = [], [], 0
     for index, own in enumerate(rng.seeds(seed, rng.Stream.TRAINING, count, FIRST_SEED).tolist()):
         level = game.for_episode(index, own)
         replay, returns = _demonstrate(
-            level, _sparring(level, index) if spars else teacher_of(level), own
+            level, _sparring(level, index) if spars else teacher_of(level, teacher), own
         )
         replays.append(replay)
         if spars and results(returns).any():
@@ -99,7 +112,7 @@ def _sparring(game: Entry, episode: int) -> Bot:
     turn, seat = divmod(episode, game.players)
     most = usual_nodes(game, True) // HASTE
     weaker = game.search_bot(max(1, int(most * SPARRING[turn % len(SPARRING)])))
-    return facing(game, teacher_of(game), weaker, seat)
+    return facing(game, teacher_of(game, SEARCH), weaker, seat)
 
 
 def _demonstrate(level: Entry, bot: Bot, seed: int) -> tuple[Replay, Array]:

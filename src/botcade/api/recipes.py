@@ -8,7 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from botcade.api.bots import BUILT_IN, KINDS, BotSpec, find_bot, fitted, name_of
-from botcade.api.demos import DemosSpec, bot_demos, given_demos, teacher_of, usual_options
+from botcade.api.demos import (
+    DemosSpec,
+    bot_demos,
+    given_demos,
+    teacher_named,
+    teacher_of,
+    usual_options,
+)
 from botcade.api.runs import Recipe
 from botcade.core import rng
 from botcade.core.bot import Bot, Interface
@@ -103,9 +110,9 @@ def with_demos(game: Entry, recipe: Recipe, demos: DemosSpec) -> Recipe:
                 f"{recipe.method} does not learn from --demos; use --method mimic or hybrid"
             )
         return recipe
-    if demos is not None:
+    if (teacher := teacher_named(game, demos)) is None:
         return recipe.model_copy(update={"demos": given_demos(game, demos)})
-    made = {"demos": bot_demos(game, recipe.seed), "demonstrator": game.teacher}
+    made = {"demos": bot_demos(game, teacher, recipe.seed), "demonstrator": teacher}
     return recipe.model_copy(update=made)
 
 
@@ -180,8 +187,9 @@ def stages_of(
         raise InputError(f"{source}: is damaged: it has lost its demonstrations")
     seed = int(rng.seeds(recipe.seed, rng.Stream.LEARNER, 1)[0])
     shown = [demonstration(game, replay, name, source) for replay in recipe.demos]
-    teacher = teacher_of(game) if recipe.demonstrator else None
-    usual = usual_options(game, method) if teacher and not recipe.options.get("start") else {}
+    teacher = teacher_of(game, recipe.demonstrator) if recipe.demonstrator else None
+    afresh = teacher and not recipe.options.get("start")
+    usual = usual_options(game, method, recipe.demonstrator) if afresh else {}
     training = replace(
         game.training, **game.training.methods.get(method, MethodDefaults()).training
     )

@@ -37,7 +37,7 @@ class Recipe(Model):
     observation: str
     seed: Annotated[int, Field(ge=0, lt=2**64)]
     demos: list[Replay] = []  # noqa: RUF012
-    demonstrator: str = ""  # the built-in bot that made them, if the user gave none
+    demonstrator: str = ""  # the game's bot that made them, if they are not the user's recordings
     against: str = ""  # the name of the opponent, if the user gave one
     against_bot: BotFile | None = None  # if that was a saved bot, so that a resume needs no file
 
@@ -45,7 +45,7 @@ class Recipe(Model):
         """Where the demonstrations came from, in words; empty if there are none."""
         count = f"{len(self.demos):,} demonstration(s)"
         if self.demonstrator:
-            return f"{count} by the {self.demonstrator} bot, as no --demos were given"
+            return f"{count} by the {self.demonstrator} bot"
         return count if self.demos else ""
 
 

@@ -133,8 +133,8 @@ def train(
 
     `config` holds the method's options: a mapping, a TOML file or, for NEAT, a neat-python config.
     For `ppo`, `ga`, `cma` and `live` its `start` is a parameter vector, or a bot to go on from.
-    `demos` are the replays, files or folders that `mimic` and `hybrid` learn from; without any,
-    they learn from `search`, or from a built-in game's own teacher.
+    `demos` are the replays, files, folders or bot that `mimic` and `hybrid` learn from; without
+    any, they learn from `search`, or from a built-in game's own teacher.
     In a competitive game the opponent is `against`, with `nodes` if that is `search`; without it,
     the bot plays its own past champions.
     `resume` goes on with the run in `out`, or the game's latest, and ends exactly as an unbroken

@@ -44,7 +44,7 @@ def command(
     ] = None,
     demos: Annotated[
         list[str] | None,
-        Option(metavar="FILE ...", help="For mimic and hybrid: recordings, or folders of them."),
+        Option(metavar="FILE ...", help="For mimic and hybrid: recordings, folders, or a bot."),
     ] = None,
     against: options.Against = None,
     nodes: options.Nodes = None,

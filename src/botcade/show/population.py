@@ -18,7 +18,8 @@ from botcade.show.view import Scene
 Draw = Callable[[pygame.Surface, Any], None]
 
 OPACITY, DOUBTFUL_OPACITY = 0.7, 0.35
-CROWDED = 0.4  # of the picture: where more differs, the episodes have no scene in common
+# Shares of the picture. Where more differs, in all or in the mean episode, no scene is common.
+CROWDED, UNLIKE = 0.4, 0.12
 SMALLEST_CELL = 60  # pixels along a grid cell's longer side
 GAP = 3  # pixels around a grid cell
 ENDED_SHADE = (110, 110, 110)
@@ -86,8 +87,8 @@ class Painter:
         others = np.flatnonzero(~ended | ended.all())
         others = others[others != scene.leader][: self._most]
         if self._layout != "grid" and len(others):
-            differing = self._overlay(surface, scene.states[scene.leader], scene.states[others])
-            if differing <= CROWDED or self._layout == "overlay":
+            alike = self._overlay(surface, scene.states[scene.leader], scene.states[others])
+            if alike or self._layout == "overlay":
                 return True
             if not ended.all():
                 self._layout = "grid"
@@ -95,8 +96,8 @@ class Painter:
             self._grid(surface, scene.states[: self._most], ended & ~ended.all())
         return self._layout == "grid"
 
-    def _overlay(self, surface: pygame.Surface, leader: Array, others: Array) -> float:
-        """Draw the others as ghosts in the leader's picture. Returns the share that differed."""
+    def _overlay(self, surface: pygame.Surface, leader: Array, others: Array) -> bool:
+        """Draw the others as ghosts in the leader's picture. Returns whether they look alike."""
         front, back = self._front, self._back
         front.clear()
         self._draw(front, leader)
@@ -104,11 +105,13 @@ class Painter:
         commonness = np.bincount(_colour_bins(picture[::7]), minlength=1 << 12)
         ghosts, rarer = picture.copy(), np.zeros(len(picture), bool)
         commoner = np.zeros(len(picture), np.uint8)  # how many show scenery, it seems
+        changed = 0
         for state in others:
             back.clear(rows)
             self._draw(back, state)
             own = _words(back) & _RGB
             at = np.flatnonzero(own != picture)
+            changed += len(at)
             is_rarer = commonness[_colour_bins(own[at])] <= commonness[_colour_bins(picture[at])]
             rarer[at[is_rarer]] = True
             commoner[at[~is_rarer]] += 1
@@ -123,7 +126,7 @@ class Painter:
             (ours * (1 - share) + theirs * share).astype(np.uint8).view(np.uint32)[:, 0]
         )
         surface.blit(front, (0, 0))
-        return len(differing) / len(picture)
+        return max(len(differing) / CROWDED, changed / len(others) / UNLIKE) <= len(picture)
 
     def _grid(self, surface: pygame.Surface, states: Array, ended: Array) -> None:
         """Draw each episode small, or as many as fit. Those that have ended are dimmed."""

@@ -8,6 +8,8 @@ import numpy as np
 from numba import types
 from numba.extending import overload
 
+from botcade.games.own.tables import place_of
+
 _SEQUENCE = types.BaseTuple | types.List | types.Array
 _HARMLESS = {"abs", "bool", "float", "int", "len", "max", "min", "range", "round", "sum"}
 
@@ -59,12 +61,26 @@ def _dist(first, second):  # type: ignore[no-untyped-def]
     return dist
 
 
-class ListGenerators(ast.NodeTransformer):
-    """Turns a generator expression into a list, where that cannot change what it does."""
+def index_of(items: Any, item: Any) -> int:
+    return int(items.index(item))
+
+
+@overload(index_of)
+def _index_of(items, item):  # type: ignore[no-untyped-def]
+    """Numba's own fails on a constant tuple of words, such as ACTIONS."""
+    if isinstance(items, types.BaseTuple):
+        return lambda items, item: place_of(items, item)
+    return lambda items, item: items.index(item)
+
+
+class ReplaceCalls(ast.NodeTransformer):
+    """Uses `index_of`, and lists a generator expression where that cannot change what it does."""
 
     def visit_Call(self, node: ast.Call) -> Any:
         self.generic_visit(node)
         match node:
+            case ast.Call(func=ast.Attribute(value=items, attr="index"), args=[item], keywords=[]):
+                node.func, node.args = ast.Name("_botcade_index_of", ast.Load()), [items, item]
             case ast.Call(func=ast.Name(id=name), args=[ast.GeneratorExp() as items, *_]):
                 stops_early = name in ("any", "all")
                 if name in ("sum", "min", "max") or (stops_early and _has_no_effects(items)):

@@ -15,13 +15,13 @@ import numba
 import numpy as np
 
 from botcade.games.own.filling import apart, fill, operand, put
-from botcade.games.own.habits import ListGenerators
+from botcade.games.own.habits import ReplaceCalls, index_of
 from botcade.games.own.tables import LookUpTables, Tables, place_of, value_or
 
 Arrays = tuple[tuple[str, int], ...]  # the state's fields that are arrays, with their axes
 HELPERS = {
     f"_botcade_{helper.__name__}": helper
-    for helper in (apart, fill, operand, place_of, put, slice, value_or)
+    for helper in (apart, fill, index_of, operand, place_of, put, slice, value_or)
 }
 # Of one `while` loop. Either takes a second or a few.
 MOST_TURNS_COMPILED, MOST_TURNS_IN_PYTHON = 200_000_000, 20_000_000
@@ -165,7 +165,7 @@ def _rewritten_file(
     source: str, path: str, arrays: Arrays, tables: Tables, most_turns: int
 ) -> dict[Any, list[CodeType]]:
     tree = ast.parse(source, path)
-    changes = LookUpTables(tables), ListGenerators(), _LimitLoops(most_turns), _FillArrays(arrays)
+    changes = LookUpTables(tables), ReplaceCalls(), _LimitLoops(most_turns), _FillArrays(arrays)
     for change in changes:
         tree = change.visit(tree)
     found: dict[Any, list[CodeType]] = {}

@@ -28,7 +28,7 @@ def place_of(keys: Any, key: Any) -> int:
     for place in range(len(keys)):
         if keys[place] == key:
             return place
-    raise LookupError("a dict has no such key")
+    raise LookupError("there is no such key or item")
 
 
 @register_jitable
