@@ -15,7 +15,7 @@ from botcade.neat.sections import OUR_KEYS
 from harness import figure, main
 from neat_speed import EXAMPLES, config_for, usual_fitness
 
-GENERATIONS, SEEDS = 25, 3
+GENERATIONS, SEEDS = 15, 10
 NUMBER = "init_mean = {}\ninit_stdev = {}\nmin_value = -99\nmax_value = 99\nmutate_power = {}\n"
 NUMBER += "mutate_rate = {}\nreplace_rate = 0"
 
@@ -76,6 +76,25 @@ def genome_methods(neat):
     return config_with(neat, Discounting)
 
 
+def changing_genes(neat):
+    class Decaying(neat.DefaultGenome):
+        def mutate(self, config):
+            super().mutate(config)
+            for gene in self.connections.values():
+                gene.weight *= 0.999
+
+    return config_with(neat, Decaying)
+
+
+def a_structural_mutation(neat):
+    class Cautious(neat.DefaultGenome):
+        def mutate_add_node(self, config):
+            if len(self.nodes) < 20:
+                super().mutate_add_node(config)
+
+    return config_with(neat, Cautious)
+
+
 def a_gene(neat):
     attributes = importlib.import_module(f"{neat.__name__}.attributes")
 
@@ -96,7 +115,14 @@ def a_gene(neat):
 
 def classes():
     """A generation of 150 on XOR, with the usual fitness function."""
-    for make in (a_field, a_stagnation, genome_methods, a_gene):
+    for make in (
+        a_field,
+        a_stagnation,
+        genome_methods,
+        changing_genes,
+        a_structural_mutation,
+        a_gene,
+    ):
         seconds = []
         for neat in (ours, peer):
             fitness = usual_fitness(neat)

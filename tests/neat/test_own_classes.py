@@ -144,6 +144,81 @@ def test_genomes_bred_one_at_a_time_vary_as_neat_pythons(in_objects):
     assert statistics_of_children(ours, in_objects) == pytest.approx(expected, abs=0.06)
 
 
+def children_of(neat, kind, **keys):
+    """The children in the second generation, each with its parents."""
+    population = neat.Population(config_of(neat, kind, compatibility_threshold=100, **keys))
+    old = dict(population.population)
+    population.run(at_random, 1)
+    ancestors = population.reproduction.ancestors
+    return [
+        (child, *map(old.get, ancestors[key]))
+        for key, child in population.population.items()
+        if key not in old
+    ]
+
+
+@on_both
+def test_a_subclass_may_skip_or_adjust_the_usual_breeding(neat):
+    class Unmutated(neat.DefaultGenome):
+        def mutate(self, config):
+            pass
+
+    class OneParent(Unmutated):
+        def configure_crossover(self, genome1, genome2, config):
+            super().configure_crossover(genome2, genome2, config)
+
+    class Annealing(neat.DefaultGenome):
+        def mutate(self, config):
+            config.bias_init_mean = float(self.key % 20)
+            super().mutate(config)
+
+    class Plain(neat.DefaultGenome):
+        def mutate(self, config):
+            super().mutate(config)
+
+    def bias(genome):
+        return genome.nodes[0].bias
+
+    family = children_of(neat, Unmutated)
+    assert all(bias(child) in map(bias, parents) for child, *parents in family)
+    assert len({bias(child) == bias(one) for child, one, _ in family}) == 2
+    assert all(bias(child) == bias(two) for child, _, two in children_of(neat, OneParent))
+    replacing = {"bias_mutate_rate": 0, "bias_replace_rate": 1}
+    family = children_of(neat, Annealing, bias_init_stdev=0, **replacing)
+    assert all(bias(child) == child.key % 20 for child, *_ in family)
+    family = children_of(neat, Plain, **replacing)
+    assert not any(bias(child) in map(bias, parents) for child, *parents in family)
+
+
+@on_both
+def test_networks_of_a_genome_class_that_only_borrows_our_genes(neat):
+    class StrangeGenome:
+        parse_config = neat.DefaultGenome.parse_config
+
+        def __init__(self, key):
+            self.key, self.fitness, self.nodes, self.connections = key, None, {}, {}
+
+        def configure_new(self, config):
+            self.nodes[0] = neat.DefaultGenome.create_node(config, 0)
+            self.connections[-1, 0] = neat.DefaultGenome.create_connection(config, -1, 0, 1)
+
+        def distance(self, other, config):
+            return 0
+
+    def check(genomes, config):
+        for _, genome in genomes:
+            for kind in (neat.nn.FeedForwardNetwork, neat.nn.RecurrentNetwork) * 2:
+                expected = genome.nodes[0].bias + genome.connections[-1, 0].weight
+                assert kind.create(genome, config).activate([1, 0]) == pytest.approx([expected])
+                genome.nodes[0].bias += 1
+            genome.fitness = 2e9
+
+    config = config_of(
+        neat, StrangeGenome, activation_default="identity", activation_options=["identity"]
+    )
+    assert neat.Population(config).run(check, 1).fitness == 2e9
+
+
 class NumberGenome:
     """Not a network at all."""
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from botcade.neat.config_items import ConfigError, ConfigParameter
 from botcade.neat.engine import draws
-from botcade.neat.engine.attributes import PERTURB, REPLACE, flips
+from botcade.neat.engine.attributes import flips, uniform_range
 
 _AT_RANDOM = ("random", "none")
 
@@ -51,14 +51,12 @@ class _Number(BaseAttribute):
         return low if value < low else high if value > high else value
 
     def mutate_value(self, value: Any, config: Any) -> Any:
-        rate = getattr(config, self.mutate_rate_name)
-        replace_rate = getattr(config, self.replace_rate_name)
-        if not (rate or replace_rate):
-            return value
-        change, step = draws.mutation(rate, replace_rate, getattr(config, self.mutate_power_name))
-        if change == PERTURB:
+        rate, chance = getattr(config, self.mutate_rate_name), random.random()
+        if chance < rate:
+            step = getattr(config, self.mutate_power_name) * draws.normal()
             return self.clamp(value + (round(step) if self._is_whole else step), config)
-        return self.init_value(config) if change == REPLACE else value
+        is_replaced = chance < rate + getattr(config, self.replace_rate_name)
+        return self.init_value(config) if is_replaced else value
 
     def validate(self, config: Any) -> None:
         if getattr(config, self.min_value_name) > getattr(config, self.max_value_name):
@@ -80,16 +78,13 @@ class FloatAttribute(_Number):
 
     def init_value(self, config: Any) -> float:
         kind = getattr(config, self.init_type_name).lower()
-        if not ("gauss" in kind or "normal" in kind or "uniform" in kind):
+        mean, stdev = getattr(config, self.init_mean_name), getattr(config, self.init_stdev_name)
+        if "gauss" in kind or "normal" in kind:
+            return self.clamp(mean + stdev * draws.normal() if stdev else mean, config)
+        if "uniform" not in kind:
             raise ConfigError(f"{self.init_type_name} = {kind!r}: should be gaussian or uniform")
-        drawn = draws.number(
-            getattr(config, self.init_mean_name),
-            getattr(config, self.init_stdev_name),
-            getattr(config, self.min_value_name),
-            getattr(config, self.max_value_name),
-            "uniform" in kind,
-        )
-        return self.clamp(drawn, config)
+        limits = getattr(config, self.min_value_name), getattr(config, self.max_value_name)
+        return random.uniform(*uniform_range(mean, stdev, *limits))
 
 
 class IntegerAttribute(_Number):
@@ -112,9 +107,10 @@ class BoolAttribute(BaseAttribute):
 
     def _default(self, config: Any) -> bool | None:
         word = str(getattr(config, self.default_name)).lower()
-        if word not in ConfigParser.BOOLEAN_STATES and word not in _AT_RANDOM:
+        default = ConfigParser.BOOLEAN_STATES.get(word)
+        if default is None and word not in _AT_RANDOM:
             raise ConfigError(f"{self.default_name} = {word!r}: should be true, false or random")
-        return ConfigParser.BOOLEAN_STATES.get(word)
+        return default
 
     def init_value(self, config: Any) -> bool:
         default = self._default(config)
@@ -123,7 +119,8 @@ class BoolAttribute(BaseAttribute):
     def mutate_value(self, value: bool, config: Any) -> bool:
         added = self.rate_to_false_add_name if value else self.rate_to_true_add_name
         rate = getattr(config, self.mutate_rate_name) + getattr(config, added)
-        return not value if flips(rate, random.random()) else value
+        chance = random.random()
+        return not value if chance < rate and flips(rate, chance) else value
 
     def validate(self, config: Any) -> None:
         self._default(config)

@@ -48,6 +48,7 @@ class LinkValues(Model):
 
 
 _NODE_BYTES, _LINK_BYTES = struct.Struct("=iHHddd").pack, struct.Struct("=qdq").pack
+_KEY = attrgetter("key")
 
 
 def pack_genes(nodes: Any, links: Any, functions: Functions) -> tuple[bytes, bytes]:
@@ -62,7 +63,7 @@ def pack_genes(nodes: Any, links: Any, functions: Functions) -> tuple[bytes, byt
             node.response,
             getattr(node, "time_constant", 1.0),
         )
-        for node in sorted(nodes, key=attrgetter("key"))
+        for node in sorted(nodes, key=_KEY)
     ]
     link_rows = [
         (link_key(int(link.key[0]), int(link.key[1])), link.weight, bool(link.enabled))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from configparser import ConfigParser
 from dataclasses import dataclass
 from operator import itemgetter
-from typing import Any, ClassVar, TextIO, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TextIO, TypeVar
 
 from botcade.core.documents import Model, validate
 from botcade.core.errors import InputError, unknown
@@ -99,10 +99,9 @@ class Section(DefaultClassConfig):
         vars(self).update(given.model_dump())
         self._params = params_of(given)
 
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        raise AttributeError(unknown("config key", name, vars(self)))
+    if TYPE_CHECKING:  # for real, it would slow the reading of every key
+
+        def __getattr__(self, name: str) -> Any: ...
 
 
 def params_of(given: Model) -> list[ConfigParameter]:

@@ -81,6 +81,8 @@ class FunctionSet:
         return [self.functions.get(name) for name in self.names]
 
     def code(self, name: str) -> int:
-        if name not in self.names:
+        try:
+            return self.names.index(name)
+        except ValueError:
             self.names.append(name)
-        return self.names.index(name)
+            return len(self.names) - 1

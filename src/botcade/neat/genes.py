@@ -53,8 +53,9 @@ class BaseGene:
 
     def mutate(self, config: Any) -> None:
         for attribute in self._gene_attributes:
-            name = attribute.name
-            setattr(self, name, attribute.mutate_value(getattr(self, name), config))
+            before = getattr(self, attribute.name)
+            if (after := attribute.mutate_value(before, config)) is not before:
+                setattr(self, attribute.name, after)
 
     def _inherit(self, mate: Self, coins: int) -> Self:
         """A new gene with each attribute from this one or, if its coin is 1, from `mate`."""
@@ -64,7 +65,8 @@ class BaseGene:
         else:
             child = kind(self.key)
         for attribute in self._gene_attributes:
-            setattr(child, attribute.name, getattr(mate if coins & 1 else self, attribute.name))
+            name = attribute.name
+            setattr(child, name, getattr(mate if coins & 1 else self, name))
             coins >>= 1
         return child
 
@@ -109,7 +111,10 @@ class _DerivedInnovation:
     """The same for every gene that joins these two nodes, unless the gene was given another."""
 
     def __get__(self, gene: Any, kind: type) -> Any:
-        return self if gene is None else int(link_key(*map(int, gene.key)))
+        if gene is None:
+            return self
+        source, target = gene.key
+        return link_key(int(source), int(target))
 
 
 class DefaultConnectionGene(BaseGene):
@@ -133,18 +138,24 @@ class DefaultConnectionGene(BaseGene):
         return hash(self.innovation)
 
 
-_METHODS = ("__init__", "_gene_attributes", "init_attributes", "mutate", "copy", "crossover")
-_NODE, _LINK = (
-    Stock(kind, *_METHODS, "distance") for kind in (DefaultNodeGene, DefaultConnectionGene)
+class _Classes:
+    node, link = DefaultNodeGene, DefaultConnectionGene
+    number, switch, word = FloatAttribute, BoolAttribute, StringAttribute
+
+
+_METHODS = ("_gene_attributes", "__init__", "init_attributes", "mutate", "copy", "crossover")
+_GENES = Stock(
+    _Classes,
+    *(f"{kind}.{name}" for kind in ("node", "link") for name in _METHODS),
+    *(
+        f"{kind}.{verb}_value"
+        for kind in ("number", "switch", "word")
+        for verb in ("init", "mutate")
+    ),
+    "number.clamp",
 )
-_ATTRIBUTES = [
-    (Stock(kind, "init_value", "mutate_value", *more), kind)
-    for kind, *more in ((FloatAttribute, "clamp"), (BoolAttribute,), (StringAttribute,))
-]
-
-
-def has_default_attributes() -> bool:
-    return all(stock.in_class(kind) for stock, kind in _ATTRIBUTES)
+_NODE_DISTANCE = Stock(DefaultNodeGene, "distance")
+_LINK_DISTANCE = Stock(DefaultConnectionGene, "distance")
 
 
 def has_default_genes(config: Any) -> bool:
@@ -152,6 +163,13 @@ def has_default_genes(config: Any) -> bool:
     return (
         getattr(config, "node_gene_type", None) is DefaultNodeGene
         and config.connection_gene_type is DefaultConnectionGene
-        and _NODE.in_class(DefaultNodeGene)
-        and _LINK.in_class(DefaultConnectionGene)
+        and _GENES.in_class(_Classes)
+    )
+
+
+def has_default_distances(config: Any) -> bool:
+    """Whether its genes, of whatever class, differ only by what arrays hold."""
+    node_kind = getattr(config, "node_gene_type", object)
+    return _NODE_DISTANCE.in_class(node_kind) and _LINK_DISTANCE.in_class(
+        config.connection_gene_type
     )

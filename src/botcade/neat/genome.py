@@ -9,13 +9,14 @@ import math
 import random
 from collections.abc import Iterable, Mapping
 from itertools import product
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 
 from botcade.neat.cohort import Cohort, cohort_of
 from botcade.neat.config_items import initial_connection_of
 from botcade.neat.engine import draws
+from botcade.neat.engine.attributes import Heredity
 from botcade.neat.engine.breeding import make_children
 from botcade.neat.engine.distances import costs_of, distance, per_gene
 from botcade.neat.engine.founding import joined_layers
@@ -23,7 +24,7 @@ from botcade.neat.engine.genes import link_key
 from botcade.neat.genes import (
     DefaultConnectionGene,
     DefaultNodeGene,
-    has_default_attributes,
+    has_default_distances,
     has_default_genes,
     takes_innovation,
 )
@@ -37,7 +38,28 @@ __all__ = ["DefaultGenome", "DefaultGenomeConfig", "get_pruned_genes"]
 Link = tuple[int, int]
 
 
+class Plan(NamedTuple):
+    """A generation bred ahead in arrays, for a subclass whose methods will likely call ours."""
+
+    old: Cohort
+    parents: list[list[int]]  # each child's, as places in `old`
+    crossed: Cohort
+    mutated: Cohort
+    rules: Heredity  # that it holds for
+
+    def has_parents(self, place: int, fitter: Any, other: Any) -> bool:
+        return (
+            getattr(fitter, "_cohort", None) is getattr(other, "_cohort", None) is self.old
+            and [fitter._place, other._place] == self.parents[place]
+            and _fitness(fitter) >= _fitness(other)
+            and fitter._is_packed()
+            and (other is fitter or other._is_packed())
+        )
+
+
 class DefaultGenome(PackedGenome):
+    _planned: tuple[Plan, int] | None = None  # and its place there, while it is being bred
+
     @classmethod
     def parse_config(cls, param_dict: dict[str, Any]) -> Any:
         genes = {"node_gene_type": DefaultNodeGene, "connection_gene_type": DefaultConnectionGene}
@@ -57,9 +79,14 @@ class DefaultGenome(PackedGenome):
 
     def configure_crossover(self, genome1: Any, genome2: Any, config: Any) -> None:
         """Take the fitter parent's genes, crossing those that the other has too."""
+        is_blank = self._packed_as is None
+        if is_blank and self._planned:
+            plan, place = self._planned
+            if plan.has_parents(place, genome1, genome2):
+                self._become(plan.crossed, place)
+                return
         first_wins = _fitness(genome1) > _fitness(genome2)
         fitter, other = (genome1, genome2) if first_wins else (genome2, genome1)
-        is_blank = self._packed_as is None
         if is_blank and _in_arrays(config, fitter, other):
             cohort, parents = fitter._cohort, [fitter._place, other._place]
             if other._cohort is not cohort:
@@ -74,7 +101,12 @@ class DefaultGenome(PackedGenome):
                 own[key] = gene.crossover(mates[key]) if key in mates else gene.copy()
 
     def mutate(self, config: Any) -> None:
-        if self._packed_as is None and _in_arrays(config, self):
+        if self._packed_as is None and self._planned:
+            plan, place = self._planned
+            if self._cohort is plan.crossed and config.rules() is plan.rules:
+                self._become(plan.mutated, place)
+                return
+        if self._packed_as is None and _in_arrays(config, self, self):
             assert self._cohort is not None
             self._descend(self._cohort, [self._place] * 2, config, mutating=True)
             return
@@ -87,7 +119,8 @@ class DefaultGenome(PackedGenome):
             self.mutate_add_connection(config)
         if delete_link:
             self.mutate_delete_connection()
-        for gene in (*self.connections.values(), *self.nodes.values()):
+        nodes, connections = self._objects()
+        for gene in (*connections.values(), *nodes.values()):
             gene.mutate(config)
 
     def _descend(self, cohort: Cohort, parents: list[int], config: Any, mutating: bool) -> None:
@@ -114,10 +147,11 @@ class DefaultGenome(PackedGenome):
         self.add_connection(config, key, split.key[1], split.weight, True)
 
     def mutate_add_connection(self, config: Any) -> None:
-        key = draws.link(self.nodes, self.connections, config) if self.nodes else None
-        if key in self.connections:
+        nodes, connections = self._objects()
+        key = draws.link(nodes, connections, config) if nodes else None
+        if key in connections:
             if config.check_structural_mutation_surer():
-                self.connections[key].enabled = True
+                connections[key].enabled = True
         elif key is not None:
             self._connect(config, [key])
 
@@ -172,11 +206,11 @@ class DefaultGenome(PackedGenome):
         return gene
 
     def _connect(self, config: Any, links: Iterable[Link]) -> None:
-        create = self.create_connection
+        create, connections = self.create_connection, self.connections
         is_numbered = takes_innovation(getattr(create, "__func__", create))
         for key in links:
             number = [link_key(*key)] * is_numbered
-            self.connections[key] = create(config, *key, *number)
+            connections[key] = create(config, *key, *number)
 
     def compute_full_connections(self, config: Any, direct: bool) -> list[Link]:
         outputs = config.output_keys
@@ -207,16 +241,15 @@ class DefaultGenome(PackedGenome):
         one, two = self._cohort, getattr(other, "_cohort", None)
         if one and two and self._packed_as is other._packed_as is None:
             same_codes = one.functions == two.functions
-            if same_codes and has_default_genes(config):
+            if same_codes and has_default_distances(config):
                 return distance(one.pool, self._place, two.pool, other._place, costs_of(config))
-        total = 0.0
+        total, cost = 0.0, config.compatibility_disjoint_coefficient
         for ones, twos in ((self.nodes, other.nodes), (self.connections, other.connections)):
             shared, difference = 0, 0.0
             for key, gene in ones.items():
                 if key in twos:
                     shared += 1
                     difference += gene.distance(twos[key], config)
-            cost = config.compatibility_disjoint_coefficient
             total += per_gene(len(ones), len(twos), shared, difference, cost)
         return total
 
@@ -273,28 +306,32 @@ _SECTION = Stock(DefaultGenomeConfig, "get_new_node_key", "check_structural_muta
 _DISTANCE = Stock(DefaultGenome, "distance")
 
 
-def _suits_arrays(kind: type, section: Any) -> bool:
+def suits_arrays(kind: type, section: Any) -> bool:
     return (
-        _STRUCTURE.in_class(kind)
+        has_default_genes(section)
+        and _STRUCTURE.in_class(kind)
         and _SECTION.in_class(type(section))
-        and has_default_genes(section)
-        and has_default_attributes()
     )
 
 
-def _in_arrays(section: Any, *genomes: Any) -> bool:
-    return all(_suits_arrays(kind, section) for kind in set(map(type, genomes))) and all(
-        genome._is_only_arrays() and genome._cohort.fits(section) for genome in genomes
+def _in_arrays(section: Any, genome: Any, mate: Any) -> bool:
+    return (
+        type(genome) is type(mate)
+        and not getattr(genome, "_is_edited", True)
+        and suits_arrays(type(genome), section)
+        and genome._is_only_arrays()
+        and genome._cohort.fits(section)
+        and (mate is genome or (mate._is_only_arrays() and mate._cohort.fits(section)))
     )
 
 
 def is_founded_in_arrays(kind: type, section: Any) -> bool:
-    return _FOUNDING.in_class(kind) and _suits_arrays(kind, section)
+    return _FOUNDING.in_class(kind) and suits_arrays(kind, section)
 
 
 def is_bred_in_arrays(kind: type, section: Any) -> bool:
-    return _BREEDING.in_class(kind) and _suits_arrays(kind, section)
+    return _BREEDING.in_class(kind) and suits_arrays(kind, section)
 
 
 def is_compared_in_arrays(kind: type, section: Any) -> bool:
-    return _DISTANCE.in_class(kind) and has_default_genes(section)
+    return _DISTANCE.in_class(kind) and has_default_distances(section)

@@ -111,7 +111,9 @@ class DefaultGenomeConfig(Section):
         self.aggregation_defs.add(name, func)
 
     def check_structural_mutation_surer(self) -> bool:
-        surer = checked(self, GenomeSection).structural_mutation_surer
+        surer = self.structural_mutation_surer
+        if surer not in ("true", "false", "default"):
+            surer = checked(self, GenomeSection).structural_mutation_surer
         return bool(self.single_structural_mutation) if surer == "default" else surer == "true"
 
     def rules(self, mutating: bool = True) -> Heredity:

@@ -39,7 +39,11 @@ def required_for_output(
 
 
 def creates_cycle(connections: Connections, test: tuple[int, int]) -> bool:
-    return test[1] in _upstream([test[0]], _feeders(connections))
+    (source, target), links = test, list(connections)
+    for link in links:
+        if link[0] == target:  # most links lead to an output, which feeds nothing
+            return target in _upstream([source], _feeders(links))
+    return source == target
 
 
 def feed_forward_layers(

@@ -10,8 +10,10 @@ import numpy as np
 
 
 def mean(values: Iterable[Any]) -> float:
-    numbers = [value.item() if type(value) is np.ndarray else float(value) for value in values]
-    return sum(numbers) / len(numbers)
+    numbers = list(values)
+    if np.ndarray in set(map(type, numbers)):
+        numbers = [np.asarray(value).item() for value in numbers]
+    return sum(map(float, numbers)) / len(numbers)
 
 
 def variance(values: Iterable[float]) -> float:

@@ -1,8 +1,10 @@
 """Where a genome keeps its genes: in a cohort's arrays, and as objects once a program asks."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from numbers import Integral
+from operator import attrgetter
 from typing import Any, Self
 
 import numpy as np
@@ -16,8 +18,14 @@ from botcade.neat.engine.genes import LINK, MAX_NODE_KEY, NODE, genes_of, pool_o
 from botcade.neat.genes import DefaultConnectionGene, DefaultNodeGene
 
 PICKLE_VERSION = 1
-_PRIVATE = {"_cohort", "_place", "_packed_as", "_is_edited", "_nodes", "_connections", "_from_0_92"}
-Rows = tuple[list[dict[str, Any]], list[dict[str, Any]]]  # each node's attributes, and each link's
+_PRIVATE = {
+    "_cohort", "_place", "_packed_as", "_is_edited", "_nodes", "_connections", "_from_0_92",
+    "_planned",
+}  # fmt: skip
+Rows = tuple[list[Any], list[Any]]  # each node's attributes, and each link's
+_NO_ROWS: Rows = [], []
+_NODE_FIELDS = attrgetter(*NODE.names or ())
+_LINK_FIELDS = attrgetter(*LINK.names or ())
 
 
 def _as_objects(kind: type, rows: list[dict[str, Any]]) -> dict[Any, Any]:
@@ -46,11 +54,12 @@ class PackedGenome:
         self._place = _place
 
     def _unpack(self) -> None:
-        rows: Rows = ([], [])
-        if self._cohort is not None:
-            self._cohort.touched.add(self._place)
-            nodes, links = genes_of(self._cohort.pool, self._place)
-            rows = node_values(nodes, self._cohort.functions), link_values(links)
+        if self._cohort is None:
+            self._nodes, self._connections, self._packed_as = {}, {}, _NO_ROWS
+            return
+        self._cohort.touched.add(self._place)
+        nodes, links = genes_of(self._cohort.pool, self._place)
+        rows = node_values(nodes, self._cohort.functions), link_values(links)
         self._nodes = _as_objects(DefaultNodeGene, rows[0])
         self._connections = _as_objects(DefaultConnectionGene, rows[1])
         self._packed_as = rows
@@ -79,8 +88,21 @@ class PackedGenome:
             self._unpack()
         self._connections = connections
 
+    def _objects(self) -> tuple[dict[int, Any], dict[tuple[int, int], Any]]:
+        """`nodes` and `connections`, in one call."""
+        if self._packed_as is None:
+            self._unpack()
+        return self._nodes, self._connections
+
     def _rows(self) -> Rows:
-        return list(map(vars, self._nodes.values())), list(map(vars, self._connections.values()))
+        """Once a genome is known to be edited, only what arrays hold needs watching."""
+        nodes, links = self._nodes.values(), self._connections.values()
+        if self._is_edited:
+            try:
+                return list(map(_NODE_FIELDS, nodes)), list(map(_LINK_FIELDS, links))
+            except AttributeError:  # a node class from before time constants
+                return [vars(node).copy() for node in nodes], list(map(_LINK_FIELDS, links))
+        return list(map(vars, nodes)), list(map(vars, links))
 
     def _is_packed(self) -> bool:
         return self._cohort is not None and (
@@ -94,10 +116,9 @@ class PackedGenome:
         """Go to a place that holds this genome as it now is."""
         if self._packed_as is not None:
             cohort.touched.add(place)
-            if not self._is_packed():
-                nodes, links = self._rows()
-                self._packed_as = list(map(dict.copy, nodes)), list(map(dict.copy, links))
+            if self._is_edited or not self._is_packed():
                 self._is_edited = True
+                self._packed_as = self._rows()
         if self._cohort is not None:
             self._cohort.touched.add(self._place)
         self._cohort, self._place = cohort, place
@@ -178,6 +199,34 @@ class PackedGenome:
             self._cohort = Cohort(pool, inputs, outputs, functions)
 
 
+_STAND_INS: dict[int, PackedGenome] = {}  # by the `id` of the genome that each stands for
+
+
+@contextmanager
+def compiling_together(genomes: Sequence[Any], section: Any) -> Iterator[None]:
+    """For genomes of a class that shares nothing with ours: meanwhile each has a `stand_in`."""
+    stand_ins = {id(genome): PackedGenome(None) for genome in genomes}
+    with suppress(InputError, AttributeError, TypeError):  # then each is compiled alone
+        for genome in genomes:
+            own = stand_ins[id(genome)]
+            own._nodes, own._connections = genome.nodes, genome.connections
+            own._packed_as = _NO_ROWS
+        gather(list(stand_ins.values()), section)
+        _STAND_INS.update(stand_ins)
+    try:
+        yield
+    finally:
+        for key in stand_ins:
+            _STAND_INS.pop(key, None)
+
+
+def stand_in(genome: Any) -> Any:
+    """A PackedGenome with this genome's own genes, if it has one, or else the genome itself."""
+    if own := _STAND_INS.get(id(genome)):
+        own.key, own._nodes, own._connections = genome.key, genome.nodes, genome.connections
+    return own or genome
+
+
 def _cohort_holding(genome: Any, section: Any) -> Cohort | None:
     if isinstance(genome, PackedGenome) and genome._cohort is not None and genome._is_packed():
         return genome._cohort if genome._cohort.fits(section) else None
@@ -235,17 +284,18 @@ def _records(genome: Any, section: Any) -> tuple[bytes, bytes]:
     if cohort := _cohort_holding(genome, section):
         nodes, links = genes_of(cohort.pool, genome._place)
         return nodes.tobytes(), links.tobytes()
-    _check_shape(genome, section.num_inputs, section.num_outputs)
-    return pack_genes(genome.nodes.values(), genome.connections.values(), functions_of(section))
+    genes = genome.nodes.values(), genome.connections.values()
+    _check_shape(genome, *genes, section.num_inputs, section.num_outputs)
+    return pack_genes(*genes, functions_of(section))
 
 
-def _check_shape(genome: Any, inputs: int, outputs: int) -> None:
-    keys = {gene.key for gene in genome.nodes.values()}
-    links = {tuple(gene.key) for gene in genome.connections.values()}
+def _check_shape(genome: Any, nodes: Any, connections: Any, inputs: int, outputs: int) -> None:
+    keys = {gene.key for gene in nodes}
+    links = {tuple(gene.key) for gene in connections}
     fault = None
     if not keys.issuperset(range(outputs)):
         fault = f"lacks some of the output nodes 0 to {outputs - 1}"
-    elif len(keys) < len(genome.nodes) or len(links) < len(genome.connections):
+    elif len(keys) < len(nodes) or len(links) < len(connections):
         fault = "has two genes with the same key"
     for key in keys:
         if not (isinstance(key, (int, Integral)) and 0 <= key <= MAX_NODE_KEY):

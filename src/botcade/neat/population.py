@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import cached_property
 from itertools import count
 from typing import Any
@@ -20,7 +21,7 @@ from botcade.neat.indexer import Indexer
 from botcade.neat.math_util import mean
 from botcade.neat.nn.batch import NetworkBatch
 from botcade.neat.overrides import SetsStateByName, Stock
-from botcade.neat.packing import PackedGenome, packed
+from botcade.neat.packing import PackedGenome, compiling_together, packed
 from botcade.neat.reporting import BaseReporter, ReporterSet
 from botcade.neat.reproduction import DefaultReproduction
 from botcade.neat.sections import NeatSection
@@ -186,9 +187,14 @@ class Population(SetsStateByName):
         """
 
         def evaluate(members: Generation) -> None:
-            if members.cohort is None and self._has_usual_nodes():
-                members.try_to_pack(self.config.genome_config)  # so that they compile together
-            fitness_function(list(members.by_key.items()), self.config)
+            section, strangers = self.config.genome_config, []
+            if members.cohort is None and self._has_usual_nodes():  # so that they compile together
+                if issubclass(members.kind, PackedGenome):
+                    members.try_to_pack(section)
+                else:
+                    strangers = members.genomes
+            with compiling_together(strangers, section) if strangers else nullcontext():
+                fitness_function(list(members.by_key.items()), self.config)
 
         return self._evolve(fitness_function, evaluate, n)
 

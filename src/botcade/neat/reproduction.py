@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 
 from botcade.core.types import Array
-from botcade.neat.cohort import cohort_of
+from botcade.neat.cohort import Cohort, cohort_of
 from botcade.neat.config_items import Component, checked
-from botcade.neat.engine.attributes import heredity
+from botcade.neat.engine.attributes import Heredity, heredity
 from botcade.neat.engine.breeding import ELITE, Brood, choose_parents, make_children, pruning
 from botcade.neat.engine.evolution import free_node_key
 from botcade.neat.engine.founding import found
 from botcade.neat.engine.speciation import brood_spans
 from botcade.neat.engine.species import Stagnation, brood_sizes, plan_broods, with_room
 from botcade.neat.generation import Generation
-from botcade.neat.genome import is_bred_in_arrays, is_founded_in_arrays
+from botcade.neat.genome import Plan, is_bred_in_arrays, is_founded_in_arrays, suits_arrays
 from botcade.neat.indexer import Indexer, take
 from botcade.neat.innovation import InnovationTracker
 from botcade.neat.overrides import SetsStateByName, Stock
@@ -161,19 +161,22 @@ class DefaultReproduction(SetsStateByName, Component):
         new_keys = take(self.genome_indexer, len(parents), least=old.keys.max().item() + 1)
         keys = np.where(is_elite, old.keys[parents[:, 0]], new_keys)
         self._family.add(new_keys, old.keys, parents)
-        cohort = old.try_to_pack(section) if is_bred_in_arrays(kind, section) else None
+        cohort = old.try_to_pack(section) if suits_arrays(kind, section) else None
         if cohort is None:
-            return _breed_objects(kind, section, old, new_keys.tolist(), parents.tolist())
+            return _breed_objects(kind, section, old, new_keys.tolist(), parents.tolist(), None)
 
         rules = section.rules()
         if prunes:
             rules = heredity(pruning(checked(section, GenomeSection)), section.functions)
-        next_node = max(self._next_node, section.least_node_key, free_node_key(cohort.pool))
-        pool, self._next_node = make_children(
-            cohort.pool, parents, rules, next_node, self._generator
-        )
-        section.next_node_key = max(section.next_node_key, self._next_node)
-        young = Generation(keys, cohort_of(pool, section), kind)
+        if not is_bred_in_arrays(kind, section):
+            self._next_node = max(self._next_node, section.next_node_key)
+            crossed = self._children(section, cohort, parents, section.rules(mutating=False))
+            each_alone = np.arange(len(parents)).repeat(2).reshape(-1, 2)
+            mutated = self._children(section, crossed, each_alone, rules)
+            plan = Plan(cohort, parents.tolist(), crossed, mutated, section.rules())
+            return _breed_objects(kind, section, old, new_keys.tolist(), plan.parents, plan)
+
+        young = Generation(keys, self._children(section, cohort, parents, rules), kind)
         if old.has_objects:
             # An elite is a new object, so that the old one stays what it was, with the same extras.
             for place in np.flatnonzero(is_elite).tolist():
@@ -183,18 +186,33 @@ class DefaultReproduction(SetsStateByName, Component):
                     setattr(elite, name, value)
         return young
 
+    def _children(self, section: Any, old: Cohort, parents: Array, rules: Heredity) -> Cohort:
+        next_node = max(self._next_node, section.least_node_key, free_node_key(old.pool))
+        pool, self._next_node = make_children(old.pool, parents, rules, next_node, self._generator)
+        section.next_node_key = max(section.next_node_key, self._next_node)
+        return cohort_of(pool, section)
+
 
 def _breed_objects(
-    kind: Any, section: Any, old: Generation, keys: list[int], parents: list[list[int]]
+    kind: Any,
+    section: Any,
+    old: Generation,
+    keys: list[int],
+    parents: list[list[int]],
+    plan: Plan | None,
 ) -> Generation:
-    young = {}
-    for key, (fitter, other) in zip(keys, parents, strict=True):
+    young, genomes = {}, old.genomes
+    for place, (key, (fitter, other)) in enumerate(zip(keys, parents, strict=True)):
         if other == ELITE:
-            young[old.names[fitter]] = old.genomes[fitter]
-        else:
-            child = young[key] = kind(key)
-            child.configure_crossover(old.genomes[fitter], old.genomes[other], section)
-            child.mutate(section)
+            young[old.names[fitter]] = genomes[fitter]
+            continue
+        child = young[key] = kind(key)
+        if plan:
+            child._planned = plan, place
+        child.configure_crossover(genomes[fitter], genomes[other], section)
+        child.mutate(section)
+        if plan:
+            del child._planned
     return Generation.of(young)
 
 

@@ -13,7 +13,6 @@ from botcade.neat.sections import FLOAT_ATTRIBUTES, GenomeSection
 WEIGHT, BIAS, RESPONSE, TIME_CONSTANT = range(4)
 ACTIVATION, AGGREGATION = range(2)
 AT_RANDOM = -1
-KEEP, PERTURB, REPLACE = range(3)  # what a mutation does to a number
 
 _FLOAT_KEYS = (
     "init_mean", "init_stdev", "min_value", "max_value", "mutate_power", "mutate_rate",
@@ -84,27 +83,9 @@ def clamp(value: float, rule: Record) -> float:
 
 
 @inline
-def draw_number(
-    mean: float, stdev: float, low: float, high: float, uniform: Any, generator: Array
-) -> float:
-    """A new gene's number. One from the bell curve has yet to be clamped."""
-    if uniform:
-        first, last = max(min(mean - 2 * stdev, high), low), max(min(mean + 2 * stdev, high), low)
-        return first + (last - first) * rng.uniform(generator)
-    return mean + stdev * rng.normal(generator)
-
-
-@inline
-def draw_mutation(
-    mutate_rate: float, replace_rate: float, power: float, generator: Array
-) -> tuple[int, float]:
-    """KEEP, REPLACE, or PERTURB and by how much."""
-    if mutate_rate + replace_rate == 0.0:
-        return KEEP, 0.0
-    chance = rng.uniform(generator)
-    if chance < mutate_rate:
-        return PERTURB, power * rng.normal(generator)
-    return (REPLACE if chance < mutate_rate + replace_rate else KEEP), 0.0
+def uniform_range(mean: float, stdev: float, low: float, high: float) -> tuple[float, float]:
+    """Where a new gene's number may lie, if it is not drawn from the bell curve."""
+    return max(min(mean - 2 * stdev, high), low), max(min(mean + 2 * stdev, high), low)
 
 
 @inline
@@ -116,17 +97,21 @@ def flips(rate: float, chance: float) -> bool:
 @helper
 def _fresh_float(rule: Record, generator: Array) -> float:
     mean, stdev = rule["init_mean"], rule["init_stdev"]
-    low, high = rule["min_value"], rule["max_value"]
-    return clamp(draw_number(mean, stdev, low, high, rule["uniform"], generator), rule)
+    if rule["uniform"]:
+        first, last = uniform_range(mean, stdev, rule["min_value"], rule["max_value"])
+        return clamp(first + (last - first) * rng.uniform(generator), rule)
+    return clamp(mean + stdev * rng.normal(generator), rule)
 
 
 @inline
 def _mutated_float(value: float, rule: Record, scale: float, generator: Array) -> float:
-    power = scale * rule["mutate_power"]
-    change, step = draw_mutation(rule["mutate_rate"], rule["replace_rate"], power, generator)
-    if change == PERTURB:
-        return clamp(value + step, rule)
-    return _fresh_float(rule, generator) if change == REPLACE else value
+    either_rate = rule["mutate_rate"] + rule["replace_rate"]
+    if either_rate == 0.0:
+        return value
+    chance = rng.uniform(generator)
+    if chance < rule["mutate_rate"]:
+        return clamp(value + scale * rule["mutate_power"] * rng.normal(generator), rule)
+    return _fresh_float(rule, generator) if chance < either_rate else value
 
 
 @inline

@@ -79,6 +79,7 @@ def pruning(given: GenomeSection) -> GenomeSection:
     return given.model_copy(update=changes)
 
 
+@with_fixed_types
 @kernel
 def _room_needed(node_starts: Array, link_starts: Array, parents: Array) -> tuple[int, int, int]:
     """For all the children's nodes, for all their links, and for any one's nodes."""

@@ -52,7 +52,8 @@ def link_difference(one: Any, two: Any) -> float:
 @inline
 def per_gene(ones: int, twos: int, shared: int, difference: float, disjoint_cost: float) -> float:
     """The distance in one kind of gene, from their numbers and the shared ones' difference."""
-    return (difference + disjoint_cost * (ones + twos - 2 * shared)) / max(ones, twos, 1)
+    most = ones if ones > twos else twos  # in Python, `max` takes several times as long
+    return (difference + disjoint_cost * (ones + twos - 2 * shared)) / (most if most else 1)
 
 
 @inline

@@ -3,15 +3,15 @@
 Each takes its seed from `random`, so that `random.seed` governs them.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from random import getrandbits
 from typing import Any
 
 import numpy as np
 
+from botcade.core import rng
 from botcade.core.jit import holding_gil
 from botcade.core.types import Array
-from botcade.neat.engine.attributes import draw_mutation, draw_number
 from botcade.neat.engine.binding import with_fixed_types
 from botcade.neat.engine.genes import link_key, source_of, target_of
 from botcade.neat.engine.structure import NO_LINK, choose_mutations, propose_link
@@ -20,12 +20,9 @@ _GENERATOR = np.zeros(1, np.uint64)  # every thread may use it, as these kernels
 _KEYS = np.dtype([("key", np.int64)])
 
 
-def number(mean: float, stdev: float, low: float, high: float, uniform: bool) -> float:
-    return _number(mean, stdev, low, high, uniform, _GENERATOR, getrandbits(63))
-
-
-def mutation(mutate_rate: float, replace_rate: float, power: float) -> tuple[int, float]:
-    return _mutation(mutate_rate, replace_rate, power, _GENERATOR, getrandbits(63))
+def normal() -> float:
+    """A number from the standard bell curve."""
+    return _normal(_GENERATOR, getrandbits(63))
 
 
 def structural_mutations(section: Any) -> tuple[bool, bool, bool, bool]:
@@ -41,22 +38,17 @@ def structural_mutations(section: Any) -> tuple[bool, bool, bool, bool]:
 
 
 def link(
-    nodes: Iterable[int], links: Iterable[tuple[int, int]], section: Any
+    nodes: Collection[int], links: Iterable[tuple[int, int]], section: Any
 ) -> tuple[int, int] | None:
     """A connection to add or to enable, or None if the one drawn would make a cycle."""
-    known = set(nodes)
-    keys = [
-        link_key(int(source), int(target))
-        for source, target in links
-        if source in known  # only those that leave a node can be part of a cycle
-    ]
+    # Only links that leave a node can be part of a cycle.
+    keys = [link_key(int(source), int(target)) for source, target in links if source in nodes]
     key = _link(
-        np.array(sorted(known), np.int64).view(_KEYS),
-        np.array(sorted(keys), np.int64).view(_KEYS),
+        np.array(sorted(nodes) * 3 + sorted(keys), np.int64),
+        len(nodes),
         int(section.num_inputs),
-        min(len(known), int(section.num_outputs)),
+        min(len(nodes), int(section.num_outputs)),
         bool(section.feed_forward),
-        np.empty((2, len(known)), np.int64),
         _GENERATOR,
         getrandbits(63),
     )
@@ -64,19 +56,9 @@ def link(
 
 
 @holding_gil
-def _number(
-    mean: float, stdev: float, low: float, high: float, uniform: bool, generator: Array, seed: int
-) -> float:
+def _normal(generator: Array, seed: int) -> float:
     generator[0] = seed
-    return draw_number(float(mean), float(stdev), float(low), float(high), uniform, generator)
-
-
-@holding_gil
-def _mutation(
-    mutate_rate: float, replace_rate: float, power: float, generator: Array, seed: int
-) -> tuple[int, float]:
-    generator[0] = seed
-    return draw_mutation(float(mutate_rate), float(replace_rate), float(power), generator)
+    return rng.normal(generator)
 
 
 @with_fixed_types
@@ -91,14 +73,16 @@ def _structural_mutations(
 @with_fixed_types
 @holding_gil
 def _link(
-    nodes: Array,
-    links: Array,
+    keys: Array,
+    count: int,
     inputs: int,
     outputs: int,
     feed_forward: bool,
-    work: Array,
     generator: Array,
     seed: int,
 ) -> int:
+    """One array is quicker to pass than three: `count` nodes, twice that to work in, and links."""
     generator[0] = seed
+    nodes, links = keys[:count].view(_KEYS), keys[3 * count :].view(_KEYS)
+    work = keys[count : 2 * count], keys[2 * count : 3 * count]
     return propose_link(nodes, links, inputs, outputs, feed_forward, work, generator)

@@ -58,7 +58,7 @@ def _remove(genes: Array, count: int, at: int) -> int:
 
 
 @inline
-def _feeds(upstream: Any, node: Any, nodes: Array, links: Array, work: Array) -> bool:
+def _feeds(upstream: Any, node: Any, nodes: Array, links: Array, work: Any) -> bool:
     """Whether links, enabled or not, lead from `upstream` to `node`. `work` is [2, nodes]."""
     reached, queue = work[0], work[1]
     for index in range(len(nodes)):
@@ -88,7 +88,7 @@ def propose_link(
     inputs: int,
     outputs: int,
     feed_forward: Any,
-    work: Array,
+    work: Any,
     generator: Array,
 ) -> int:
     """The key of a random link, which the genome may have already; NO_LINK if it makes a cycle."""

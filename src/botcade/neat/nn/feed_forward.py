@@ -7,7 +7,7 @@ import numpy as np
 
 from botcade.neat.cohort import functions_of
 from botcade.neat.nn.network import SteppedNetwork
-from botcade.neat.packing import PackedGenome, as_feed_forward
+from botcade.neat.packing import PackedGenome, as_feed_forward, stand_in
 
 
 class FeedForwardNetwork(SteppedNetwork):
@@ -20,7 +20,10 @@ class FeedForwardNetwork(SteppedNetwork):
         """`unique_value` sets the genome's weights to that value, and `random_values` at random."""
         if unique_value or random_values:
             _set_weights(genome, config, unique_value)
-        cohort = genome._cohort if isinstance(genome, PackedGenome) else None
+        if isinstance(genome, PackedGenome):
+            cohort = genome._cohort
+        else:
+            cohort = getattr(genome := stand_in(genome), "_cohort", None)
         if cohort is not None and cohort.ready[0] is config:
             # The rest of a generation: its networks are already compiled and checked.
             network = _new(FeedForwardNetwork)

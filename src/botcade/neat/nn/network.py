@@ -11,7 +11,7 @@ from botcade.neat.engine.genes import genes_of
 from botcade.neat.engine.networks import Networks
 from botcade.neat.nn.calling import activator
 from botcade.neat.nn.node_evals import TABLES, NodeEval, compile_node_evals, node_evals_of, snapshot
-from botcade.neat.packing import packed
+from botcade.neat.packing import packed, stand_in
 
 
 class WrongInputs(RuntimeError, ValueError):
@@ -74,7 +74,7 @@ class Network:
     @classmethod
     def _of(cls, genome: Any, config: Any) -> Self:
         section = config.genome_config
-        cohort, place = packed(genome, section)
+        cohort, place = packed(stand_in(genome), section)
         network = object.__new__(cls)
         network._pool, network._run = cohort.pool, activator()
         network._load(cohort.networks(cls.RECURRENT), place)
