@@ -89,6 +89,7 @@ def test_all_move_at_once(tmp_path):
         ("def legal", "def legel", "did you mean legal"),
         ("PLAYERS = 2", "", "PLAYERS = 2"),
         ('"mover": int', '"mover": list', "remove STATE"),
+        ("= 1 - state.mover", "= object()", "line 21.*holds numbers, not object.*remove STATE"),
         ("= 1 - state.mover", "= 0.5", "line 21.*is an int"),
         ("return max(0, state.heap[0] % 4 - 1)", "return 'one'", "bot_perfect must return"),
         ("return max(0,", "state.mover = 1\n    return max(0,", "bot_perfect changes the state"),

@@ -198,3 +198,10 @@ def test_a_hand_written_bot_teaches(tmp_path):
     result = botcade.train(path, demos=["Chaser"], workers=1, **run)
     assert "by the chaser bot" in botcade.load_bot(result.bot).saved.trained["demonstrations"]
     assert result.metrics["score"] > 0.8 * botcade.evaluate(path, "chaser").metrics["score"]
+
+
+def test_succeeded_may_judge_one_episode_at_a_time(tmp_path):
+    judge = "def succeeded(metrics):\n    return metrics['score'] > 1 and metrics['length'] > 5\n"
+    game = botcade.make_game(chase(tmp_path, "def roll", judge + "def roll"))
+    metrics = {"score": np.array([[2, 2, 0]]), "length": np.array([[9, 1, 9]])}
+    assert game.succeeded(metrics).tolist() == [[True, False, False]]

@@ -81,7 +81,7 @@ class Fields:
         held = getattr(self, name)
         if np.asarray(value).dtype.kind not in "biuf":
             raise TypeError(
-                f"state.{name} holds numbers, not a {type(value).__name__}; keep numbers and "
+                f"state.{name} holds numbers, not {type(value).__name__} objects; keep numbers and "
                 "arrays in it, or remove STATE to run the game as ordinary Python"
             )
         if isinstance(held, np.ndarray):
