@@ -143,6 +143,7 @@ def test_what_cannot_be_read_is_refused_with_its_cause(tmp_path, parts, message)
         ("a.csv", "0,0,1\n1,0,1\n"),
         ("a.csv", "sep=;\n0;0;1.0;\n1;0;1;\n;;;\n"),
         ("a.csv", "-1,-1,1\n1,-1,1"),
+        ("a.csv", "0.0e+00,0E+00,1.000e+00\n1,0,1"),
         ("a.csv", ",,1\n1,,1\n"),
         ("a.txt", "0, 0, 1,\n1, 0, 1,\n"),
         ("a.json", "[[0, 0, 1], [1, 0, 1]]"),
@@ -161,6 +162,7 @@ def test_grids_as_people_save_them(tmp_path, name, text):
         ("a.csv", "0,0,1\n1,0\n1,1,1", "line 2: has 2 cells"),
         ("a.txt", "", "no cells"),
         ("a.csv", "", "no cells"),
+        ("a.tmx", "", "is empty"),
     ],
 )
 def test_doubtful_grids_are_refused(tmp_path, name, text, message):

@@ -14,7 +14,8 @@ from botcade.nav.maps.pieces import Piece, as_text, boxes_at, by_value, check_si
 from botcade.nav.maps.tile_map import TileMap
 
 _SEPARATORS = ",;\t"
-_WHOLE_NUMBER = re.compile(r"([+-]?\d{1,12})(\.0*)?")
+_WHOLE_NUMBER = re.compile(r"-?\d{1,12}")
+_NUMBER = re.compile(r"[+-]?\d{1,12}(\.\d*)?([eE][+-]\d\d)?")
 
 
 def read_text_grid(text: str, source: str, side: float) -> TileMap:
@@ -64,8 +65,9 @@ def read_rows(rows: Sequence[Sequence[Any]], source: str, side: float) -> TileMa
 
 
 def _word(cell: Any) -> str:
+    """A whole number has one spelling, however a spreadsheet or NumPy wrote it."""
     word = as_text(cell).strip()
-    return str(int(number[1])) if (number := _WHOLE_NUMBER.fullmatch(word)) else word
+    return as_text(float(word)) if _NUMBER.fullmatch(word) else word
 
 
 def _trimmed(rows: list[list[str]], source: str) -> list[list[str]]:

@@ -20,6 +20,8 @@ def read_values(path: Path) -> Any:
 
 def parse_values(text: str, path: Path) -> Any:
     """Numbers from XML stay text."""
+    if not text.strip():
+        raise InputError(f"{path}: is empty")
     if not text.lstrip().startswith("<"):
         return parse_json(text, path)
     try:
