@@ -71,23 +71,22 @@ def timed(work, *arguments):
 
 def sokoban():
     """The example's plain game file with default options; the peer on every fifth level."""
-    runs, peers, right = [], [], 0
-    for number, (path, fewest) in enumerate(levels := boxoban()):
-        verdict, seconds = timed(botcade.check, GAME, path)
-        right += verdict.steps == fewest and verdict.exact
-        runs.append((verdict.states, seconds))
-        if number % 5 == 0:
-            (moves, _), their_seconds = timed(plain_search, path)
-            assert moves == fewest
-            peers.append((their_seconds, seconds))
-    if levels:
-        (states, seconds), (theirs, ours) = np.sum(runs, 0), np.sum(peers, 0)
-        figure("levels solved in the fewest moves", right, at_least=len(levels))
-        note = f"{states:,.0f} in {seconds:.1f} s"
-        figure("states a second", states / seconds, at_least=4_000_000, note=note)
-        figure("median level", 1000 * np.median(runs, 0)[1], "ms")
-        note = f"{ours:.1f} s against {theirs:.1f} s"
-        figure("beside a search in Python", theirs / ours, "x", at_least=6, note=note)
+    if not (levels := boxoban()):
+        return
+    (paths, fewest), clock = zip(*levels, strict=True), [time.process_time()]
+    verdicts = botcade.check(
+        GAME, levels=paths, workers=1, on_verdict=lambda _: clock.append(time.process_time())
+    )
+    seconds, states = np.diff(clock), sum(it.states for it in verdicts)
+    right = sum(it.exact and it.steps == moves for it, moves in zip(verdicts, fewest, strict=True))
+    figure("levels solved in the fewest moves", right, at_least=len(levels))
+    note = f"{states:,} in {seconds.sum():.1f} s"
+    figure("states a second", states / seconds.sum(), at_least=4_000_000, note=note)
+    figure("median level", 1000 * np.median(seconds), "ms")
+    found, theirs = timed(lambda: [plain_search(path)[0] for path in paths[::5]])
+    assert found == list(fewest[::5])
+    note = f"{seconds[::5].sum():.1f} s against {theirs:.1f} s"
+    figure("beside a search in Python", theirs / seconds[::5].sum(), "x", at_least=6, note=note)
 
 
 def memory():

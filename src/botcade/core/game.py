@@ -105,6 +105,12 @@ class Game:
         settings = self.settings_type(**(self.settings.model_dump() | changes))
         return self.on_levels(settings, self.given_levels)
 
+    def altered(self, **attributes: Any) -> Self:
+        """A twin that shares all else. `copy.copy` would give a cached game that others use."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), **attributes)
+        return twin
+
     def for_episode(self, index: int, seed: int) -> Self:
         """The game that an episode is played on: another, if each has its own level."""
         return self.levels[index % len(self.levels)] if self.levels else self

@@ -135,6 +135,55 @@ def borrowed(typing: Any, value: Any) -> Any:
     return value(value), lambda context, builder, _, given: strip(context, builder, value, given[0])
 
 
+@intrinsic
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Start to load an item of a flat array into the processor's cache, and do not wait for it."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(array)(context, builder, values[0]).data
+        place = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
+        hints = [cgutils.int32_t(it) for it in (0, 3, 1)]  # to read, to keep, and data
+        kind = ir.FunctionType(ir.VoidType(), [place.type, *(it.type for it in hints)])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [place, *hints])
+
+    return types.none(array, types.uintp), emit
+
+
+@intrinsic
+def copy_words(typing: Any, source: Any, target: Any, count: Any) -> Any:
+    """From the front of one flat array of 64-bit words to that of another, in wide moves."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        origin = context.make_array(source)(context, builder, values[0]).data
+        end = context.make_array(target)(context, builder, values[1]).data
+        cgutils.raw_memcpy(builder, end, origin, values[2], 8, align=8)
+
+    return types.none(source, target, types.intp), emit
+
+
+def word_comparer(count: int) -> Callable[..., Any]:
+    """A function (one, other, first) on flat arrays of 64-bit words, in vector steps.
+
+    It gives a bit for each of `count` words from `first`, set if the two differ there.
+    """
+
+    def differing(typing: Any, one: Any, other: Any, first: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            word, vectors = ir.IntType(64), []
+            vector = ir.VectorType(word, count)
+            for kind, value in zip((one, other), values, strict=False):
+                data = context.make_array(kind)(context, builder, value).data
+                place = builder.bitcast(builder.gep(data, [values[2]]), vector.as_pointer())
+                vectors.append(builder.load(place, align=8, typ=vector))
+            flags = builder.icmp_unsigned("!=", *vectors)
+            return builder.zext(builder.bitcast(flags, ir.IntType(count)), word)
+
+        return types.uint64(one, other, types.intp), emit
+
+    return intrinsic(differing)
+
+
 def record_reader(dtype: np.dtype[Any], first_word: int = 0) -> Callable[..., Any]:
     """A function (words, index) for the `index`th record from `first_word` of 64-bit words on.
 

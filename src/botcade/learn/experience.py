@@ -90,9 +90,7 @@ def _paying_leads(step: Kernel) -> Kernel:
 
 def _zero_sum(game: Game) -> Game:
     """The game with each seat's reward less the others' mean, so that blocking them pays too."""
-    twin = object.__new__(type(game))
-    vars(twin).update(vars(game), step=_paying_leads(game.step))
-    return twin
+    return game.altered(step=_paying_leads(game.step))
 
 
 def _record(

@@ -5,6 +5,7 @@ count as one. Whatever is in doubt is kept, which is slower and still right.
 """
 
 import ast
+import functools
 import inspect
 import linecache
 import re
@@ -23,15 +24,21 @@ _INDIRECT = {
 }  # fmt: skip
 
 
+@functools.lru_cache(maxsize=16)
+def _facts(path: str, step: Any, has_legal: bool) -> tuple[set[str] | None, set[str], bool]:
+    """The same for all of a game's levels: the metrics judged, the counters, and any chance."""
+    source = _Source(path, step)
+    return source.judged(), source.counters(has_legal), source.uses_chance()
+
+
 def state_space_of(game: Any) -> StateSpace:
-    source = _Source(game.path, game.hook("step"))
-    judged = source.judged()
-    ignored = {"_steps", "_running", *source.counters(game.legal is not None)}
+    judged, counters, uses_chance = _facts(game.path, game.hook("step"), game.legal is not None)
+    ignored = {"_steps", "_running", *counters}
     return StateSpace(
         game,
         ignored=ignored,
         dice={"_rng"},
-        uses_chance=source.uses_chance(),
+        uses_chance=uses_chance,
         timed=judged is None or "length" in judged,
         rewarded=judged is None or "reward" in judged,
         merge_key=game.query("merge_key"),

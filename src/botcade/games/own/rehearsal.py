@@ -147,6 +147,8 @@ def takes_dice(bot: Any, players: int) -> bool:
 
 
 def _are_numbers(values: Any) -> bool:
+    if isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype.kind in "biuf":
+        return True
     return isinstance(values, tuple | list | np.ndarray) and all(
         isinstance(value, numbers.Real | np.bool_) for value in values
     )

@@ -49,12 +49,6 @@ class Tilemap(Game):
             return super().for_episode(index, seed)
         return type(self)(self.settings, generate(int(seed), self.settings.tile_size))
 
-    def altered(self, **attributes: Any) -> Self:
-        """A twin that shares the level's tables. `copy.copy` would give a cached, shared game."""
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self) | attributes)
-        return twin
-
     def metrics(self, states: Array) -> dict[str, Array]:
         body = bodies(states)
         if self.rules.has_exit:

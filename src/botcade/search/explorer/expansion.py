@@ -10,7 +10,7 @@ import numpy as np
 from botcade.core import rng
 from botcade.core.jit import inline, kernel, template
 from botcade.core.types import Array, Kernel
-from botcade.search.explorer.visited import ENDED
+from botcade.search.explorer.visited import ENDED, NEW
 
 
 class Workspace(NamedTuple):
@@ -44,6 +44,7 @@ class Limits(NamedTuple):
     # Whether states differ if only the steps taken, or the rewards earned, do.
     by_steps: bool = False
     by_reward: bool = False
+    keeps_edges: bool = False
 
 
 @kernel
@@ -60,27 +61,33 @@ def _salt(limits: Limits, steps: int, reward: float) -> np.uint64:
     return np.uint64(_hashed(np.int64(steps * limits.by_steps), reward * limits.by_reward))
 
 
-def expansion(step: Kernel, allow: Kernel, copy: Kernel, fingerprint: Kernel) -> Kernel:
+def expansion(
+    step: Kernel, allow: Kernel, copy: Kernel, fingerprint: Kernel, holds: bool
+) -> Kernel:
     """`copy(source, index, target, index)` clones a stored state.
 
     `fingerprint(rules, values, work, parents, index, low, high)` gives the two halves for the state
-    in `work`, and may work them out from those of its parent.
+    in `work`, and may work them out from its parent's. Unless `holds`, a move lasts one step.
     """
 
     def expand(
         rules: Any, scratch: Any, values: Any, work: Workspace, limits: Limits,
         parents: Array, parent_states: Array, children: Array, child_states: Array,
-    ) -> int:  # fmt: skip
-        """Fill `children` with what the moves lead to, if that is another state. Counts them."""
-        count = 0
+    ) -> tuple[int, int]:  # fmt: skip
+        """Fill `children` with what the moves lead to, if that is another state.
+
+        Returns how many there are, and how many of them end the episode.
+        """
+        count = endings = 0
         for index in range(len(parents)):
             parent = parents[index]
             node, steps, earned = parent["node"], parent["steps"], parent["earned"]
             low, high = parent["low"] ^ parent["salt"], parent["high"]
+            low_before, high_before = parent["low_before"], parent["high_before"]
             copy(parent_states, index, work.stored, 0)
             allow(rules, work.state, scratch, work.allowed)
             untouched = True
-            for move in range(len(work.moves)):
+            for move in range(np.uint64(len(work.moves))):
                 if not work.allowed[0, move]:
                     continue
                 if not untouched:
@@ -96,18 +103,27 @@ def expansion(step: Kernel, allow: Kernel, copy: Kernel, fingerprint: Kernel) ->
                     halves = fingerprint(rules, values, work, parent_states, index, low, high)
                     at_once = over or halves[1] != high
                     moved = at_once or halves[0] != low
-                    if at_once or held >= (limits.hold if moved else limits.longest_hold):
+                    if (
+                        not holds
+                        or at_once
+                        or held >= (limits.hold if moved else limits.longest_hold)
+                    ):
                         break
                 if not (moved or limits.by_steps or (limits.by_reward and reward != earned)):
                     continue
-                child, salt = children[count], _salt(limits, steps + held, reward)
+                salt = _salt(limits, steps + held, reward)
+                is_back = halves[0] ^ salt == low_before and halves[1] == high_before
+                if is_back and not (over or limits.keeps_edges):
+                    continue  # Many moves only undo the last, and need no copy and no look-up.
+                child = children[np.uint64(count)]
                 child["low"], child["high"], child["salt"] = halves[0] ^ salt, halves[1], salt
                 child["parent"], child["move"], child["held"] = node, move, held
-                child["node"] = ENDED if over else 0
+                child["node"] = ENDED if over else NEW
+                child["low_before"], child["high_before"] = parent["low"], high
                 child["steps"], child["earned"] = steps + held, reward
                 copy(work.stored, 0, child_states, count)
-                count += 1
-        return count
+                count, endings = count + 1, endings + over
+        return count, endings
 
     return expand
 

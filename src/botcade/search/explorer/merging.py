@@ -1,5 +1,7 @@
 """Choosing which states are near enough to merge, from a sample of a game's own steps."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from botcade.core.types import Array
@@ -14,7 +16,9 @@ _COUNTERS = 1 << 16
 class Survey:
     """How each number of a state changes from one step to the next."""
 
-    def __init__(self) -> None:
+    def __init__(self, numbers: Callable[[Array], Array]) -> None:
+        """`numbers` turns states into [state, :]. An exact search may never need them."""
+        self._numbers = lambda states: np.nan_to_num(numbers(states), posinf=0, neginf=0)
         self._before: list[Array] = []
         self._after: list[Array] = []
 
@@ -23,21 +27,20 @@ class Survey:
         return sum(map(len, self._after)) >= ENOUGH
 
     def add(self, before: Array, after: Array) -> None:
-        """The numbers [step, :] on each side of some steps."""
-        self._before.append(np.nan_to_num(before, posinf=0, neginf=0))
-        self._after.append(np.nan_to_num(after, posinf=0, neginf=0))
+        """The states on each side of some steps."""
+        self._before.append(before)
+        self._after.append(after.copy())
 
-    @property
     def has_fractions(self) -> bool:
         """Fractions, but for halves and quarters, rarely add up to the same state twice."""
-        return bool(self._after) and bool((4 * self._after[-1] % 1).any())
+        return bool(self._after) and bool((4 * self._numbers(self._after[-1]) % 1).any())
 
     def widths(self) -> Array | None:
         """Each number's coarsest cell: 0 where it is kept exactly, infinity for a clock."""
         if not self._after:
             return None
-        after = np.concatenate(self._after)
-        changes, spreads = after - np.concatenate(self._before), np.ptp(after, axis=0)
+        before, after = (self._numbers(np.concatenate(it)) for it in (self._before, self._after))
+        changes, spreads = after - before, np.ptp(after, axis=0)
         widths = np.zeros(after.shape[1])
         for column in np.flatnonzero((after % 1).any(0) | (spreads > FEW_VALUES)):
             sizes = np.abs(changes[:, column])

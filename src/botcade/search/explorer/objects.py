@@ -60,8 +60,11 @@ class Objects:
     def stored(self, rows: Array) -> Array:
         return rows["state"]
 
+    def take(self, rows: Array, indexes: Array, out: Array) -> None:
+        out[: len(indexes)] = rows[indexes]
+
     def expansion(self, step: Kernel, allow: Kernel, grain: Grain) -> Kernel:
-        return expansion(step, allow, _copy, grain.fingerprint)
+        return expansion(step, allow, _copy, grain.fingerprint, grain.longest_hold > 1)
 
     def fingerprint(self, grain: Grain, rules: Any, work: Workspace) -> tuple[int, int]:
         return grain.fingerprint(rules, grain.values, work)

@@ -8,12 +8,14 @@ from numba import literal_unroll
 from numpy.lib.recfunctions import structured_to_unstructured
 
 from botcade.core import rng
+from botcade.core.internals import copy_words, trailing_zeros, word_comparer
 from botcade.core.jit import inline, kernel, template
 from botcade.core.types import Array, Kernel
 from botcade.search.explorer.expansion import Grain, Workspace, compiled_expansion
 from botcade.search.explorer.space import StateSpace
 
 _FLOAT64, _FLOAT32, _WHOLE = range(3)
+_ODD = np.uint64(0xD6E8FEB86659FD93)
 # A number that is merged with its neighbours: where it is in the words, and cells to its unit.
 _ROUNDED = np.dtype(
     [("word", np.int64), ("shift", np.int64), ("bits", np.int64), ("kind", np.int64),
@@ -42,28 +44,54 @@ def _numbers_in(dtype: np.dtype[Any], offset: int = 0, field: str = "") -> Itera
 @template(inline)
 def _copier(words: int) -> Kernel:
     def copy(source: Array, source_row: int, target: Array, target_row: int) -> None:
-        for word in range(words):
-            target[np.uint64(target_row), word] = source[np.uint64(source_row), word]
+        copy_words(source[np.uint64(source_row)], target[np.uint64(target_row)], words)
 
     return copy
+
+
+@kernel
+def _take(rows: Array, indexes: Array, out: Array) -> None:
+    for at in range(len(indexes)):
+        copy_words(rows[indexes[at]], out[at], rows.shape[1])
+
+
+@inline
+def _halves(word: np.uint64, key: np.uint64) -> tuple[np.uint64, np.uint64]:
+    """What a word adds to each half of the fingerprint. Each place in a state has its own key."""
+    low = (word ^ key ^ (word >> np.uint64(32))) * _ODD
+    low = (low ^ (low >> np.uint64(32))) * _ODD
+    low ^= low >> np.uint64(32)
+    high = low * _ODD
+    return low, high ^ (high >> np.uint64(32))
 
 
 @template(inline)
 def _exact(words: int) -> Kernel:
     """Each half is a sum over the words, so only those that a move has changed are hashed."""
+    span = _span(words)
+    differing = word_comparer(span)
 
     def fingerprint(
-        rules: Any, mask: Array, work: Workspace, parents: Array, index: int, low: Any, high: Any
+        rules: Any, values: Any, work: Workspace, parents: Array, index: int, low: Any, high: Any
     ) -> Any:
-        for word in range(words):
-            before, after = parents[np.uint64(index), word], work.stored[0, word]
-            if (before ^ after) & mask[word]:
-                before, after = before & mask[word], after & mask[word]
-                low += rng.derive(2 * word, after) - rng.derive(2 * word, before)
-                high += rng.derive(2 * word + 1, after) - rng.derive(2 * word + 1, before)
+        before, after, (masks, keys, counted) = parents[np.uint64(index)], work.stored[0], values
+        for first in range(0, words, span):
+            changed = differing(before, after, first) & counted[first // span]
+            while changed:
+                at = np.uint64(first) + trailing_zeros(changed)
+                changed &= changed - np.uint64(1)
+                old = _halves(before[at] & masks[at], keys[at])
+                new = _halves(after[at] & masks[at], keys[at])
+                low, high = low + new[0] - old[0], high + new[1] - old[1]
         return low, high
 
     return fingerprint
+
+
+def _span(words: int) -> int:
+    """How many words to compare at once. The last span may reach into the rest of their row."""
+    spans = -(-words // 32)
+    return -(-words // (2 * spans)) * 2 if spans <= 4 else 8
 
 
 @inline
@@ -145,8 +173,13 @@ class Records:
         """The states of `rows`, as `copy` takes them."""
         return rows.view(np.uint64).reshape(len(rows), rows.itemsize // 8)
 
+    def take(self, rows: Array, indexes: Array, out: Array) -> None:
+        """Copy some rows to the front of `out`."""
+        _take(self.stored(rows), indexes, self.stored(out))
+
     def expansion(self, step: Kernel, allow: Kernel, grain: Grain) -> Kernel:
-        return compiled_expansion(step, allow, _copier(self.words), grain.fingerprint)
+        copy = _copier(self.words)
+        return compiled_expansion(step, allow, copy, grain.fingerprint, grain.longest_hold > 1)
 
     def fingerprint(self, grain: Grain, rules: Any, work: Workspace) -> tuple[int, int]:
         return _lone(grain.fingerprint)(rules, grain.values, work)
@@ -164,7 +197,12 @@ class Records:
 
     def exact(self) -> Grain:
         kept = [number for number in self._numbers if number.field not in self._ignored]
-        return Grain(_exact(self.words), self._mask(kept))
+        masks, span = self._mask(kept), _span(self.words)
+        counted = np.zeros(-(-self.words // span), np.uint64)  # a bit for each word of each span
+        for word in np.flatnonzero(masks).tolist():
+            counted[word // span] |= np.uint64(1 << word % span)
+        keys = np.random.default_rng(0).integers(2**64, size=self.words, dtype=np.uint64)
+        return Grain(_exact(self.words), (masks, keys, counted))
 
     def keyed(self, merge_key: Kernel) -> Grain:
         return Grain(_keyed(merge_key), 0)

@@ -55,7 +55,8 @@ class _ReadsReward(dict[str, Array]):
 class RouteSearch:
     def __init__(self, space: StateSpace, start: Array, nodes: int) -> None:
         self._space, self._start, self._nodes = space, start, nodes
-        self._storage, self._survey = storage_for(space), Survey()
+        self._storage = storage_for(space)
+        self._survey = Survey(self._storage.numbers)
         self._outcome, self._is_settled = Outcome(), False
         self._by_steps = space.timed
         metrics = _ReadsReward(space.game.metrics(start[None]), reward=np.zeros(1))
@@ -69,27 +70,32 @@ class RouteSearch:
         self._may_win_by_waiting = False
 
     def run(self) -> Outcome:
-        exact = self._exact()
-        for _ in exact:
-            if self._is_settled or self._outcome.states >= self._head_start():
-                break
+        exact, outcome = self._exact(), self._outcome
+        probe = PROBE_MOVES if self._space.game.compiled else PROBE_MOVES / 20
+        self._follow(exact, min(probe / len(self._space.moves), self._nodes / 4))
+        if not self._is_settled and self._has_hope():
+            self._follow(exact, EXACT_SHARE * self._nodes)
         # Each search yields the states that it has just visited; the one with fewest goes next.
-        spent = {self._merged(): 0, self._beams(): 0, exact: EXACT_COST * self._outcome.states}
-        while spent and not self._is_settled and self._outcome.states < self._nodes:
+        spent = {self._merged(): 0, self._beams(): 0, exact: EXACT_COST * outcome.states}
+        while spent and not self._is_settled and outcome.states < self._nodes:
             search = min(spent, key=spent.__getitem__)
             try:
                 spent[search] += next(search)
             except StopIteration:
                 del spent[search]
-        return self._outcome
+        return outcome
 
-    def _head_start(self) -> float:
+    def _follow(self, search: Iterator[int], states: float) -> None:
+        for _ in search:
+            if self._is_settled or self._outcome.states >= states:
+                break
+
+    def _has_hope(self) -> bool:
+        """Whether the exact search is likely to finish, or to be the first to find a route."""
         space = self._space
-        doubtful = self._survey.has_fractions or self._by_steps or self._may_win_by_waiting
-        if doubtful or space.merge_key or space.distance or not space.has_every_move:
-            probe = PROBE_MOVES if space.game.compiled else PROBE_MOVES / 20
-            return min(probe / len(space.moves), self._nodes / 4)
-        return EXACT_SHARE * self._nodes
+        is_guided = space.merge_key or space.distance or not space.has_every_move
+        is_timed = self._by_steps or self._may_win_by_waiting
+        return not (is_guided or is_timed or self._survey.has_fractions())
 
     def _walk(self, grain: Grain, by_steps: bool) -> Walk:
         self._outcome.states += self._outcome.states < self._nodes
@@ -128,7 +134,7 @@ class RouteSearch:
             elif len(walk.layer) and not self._survey.is_complete:
                 sample = walk.layer[:: -(-len(walk.layer) // SAMPLE)]
                 origins = parents["state"][sample["parent"] - parents["node"][0]]
-                self._survey.add(storage.numbers(origins), storage.numbers(sample["state"]))
+                self._survey.add(origins, sample["state"])
             if walk.is_exhausted and self._may_win_by_waiting and not by_steps:
                 walk, by_steps = self._walk(storage.exact(), True), True
             elif walk.is_exhausted and not self._is_settled:

@@ -6,10 +6,11 @@ chance that any two differ and share one is below one in 10^20.
 
 import numpy as np
 
+from botcade.core.internals import prefetch
 from botcade.core.jit import inline, kernel
 from botcade.core.types import Array
 
-ENDED = -1  # in place of a node: the move ends the episode
+ENDED, NEW = -1, -2  # in place of a node: the move ends the episode, or is yet to be looked up
 # What the search knows of a state besides the state itself.
 ARRIVAL = [
     ("low", np.uint64),  # the fingerprint's two halves
@@ -24,7 +25,8 @@ _NUMBER = np.uint64(0xFFFFFFFF)
 _TAG = ~_NUMBER
 MOST_NODES = 2**31 - 2
 _FULLEST, _SMALL_TABLE, _NODE_GROWTH = 0.6, 1 << 18, 1.2
-_PREFETCHED = 64
+_FEW_NODES, _MANY_NODES = 1 << 16, 1 << 23  # that room is made for at first, and then at once
+_AHEAD = 12  # rows
 
 
 @inline
@@ -42,33 +44,33 @@ def _probe(slots: Array, nodes: Array, low: np.uint64, high: np.uint64) -> np.ui
 
 
 @inline
-def _prefetch(slots: Array, arrivals: Array, first: int, end: int) -> np.uint64:
-    """Load some slots with no branch between, so that their cache misses overlap."""
-    total = np.uint64(0)
-    for index in range(first, end):
-        total |= slots[arrivals[index].low & np.uint64(len(slots) - 1)]
-    return total
+def _look_ahead(slots: Array, nodes: Array, rows: Array, index: int) -> None:
+    """Fetch the slot of a row well ahead, and the node in a nearer one's, to overlap misses."""
+    last = np.uint64(len(slots) - 1)
+    prefetch(slots, rows[min(index + 2 * _AHEAD, len(rows) - 1)].low & last)
+    low = rows[min(index + _AHEAD, len(rows) - 1)].low
+    slot = slots[low & last]
+    prefetch(nodes, (slot & _NUMBER) * np.uint64((slot ^ low) & _TAG == 0) - np.uint64(1))
 
 
 @kernel
 def _admit(
     slots: Array, nodes: Array, count: int, limit: int, rows: Array, fresh: Array
-) -> tuple[int, bool, np.uint64]:
-    """Give each row its node, and list in `fresh` the rows that made one.
+) -> tuple[int, bool]:
+    """Give each NEW row its node, and list in `fresh` the rows that made one.
 
     Returns how many did, and whether there was room for all.
     """
-    added, loaded = 0, np.uint64(0)
+    added = 0
     for index in range(len(rows)):
-        if index % _PREFETCHED == 0:
-            loaded |= _prefetch(slots, rows, index, min(index + _PREFETCHED, len(rows)))
+        _look_ahead(slots, nodes, rows, index)
         row = rows[index]
-        if row.node == ENDED:
+        if row.node != NEW:
             continue
         place = _probe(slots, nodes, row.low, row.high)
         if not slots[place]:
             if count + added >= limit:
-                return added, False, loaded
+                return added, False
             node = nodes[count + added]
             node.low, node.high = row.low, row.high
             node.parent, node.move, node.held = row.parent, row.move, row.held
@@ -76,18 +78,19 @@ def _admit(
             added += 1
             slots[place] = row.low & _TAG | np.uint64(count + added)
         row.node = (slots[place] & _NUMBER) - np.uint64(1)
-    return added, True, loaded  # The compiler would drop loads whose values go nowhere.
+    return added, True
 
 
 @kernel
-def _refill(slots: Array, nodes: Array) -> np.uint64:
-    loaded = np.uint64(0)
+def _refill(slots: Array, nodes: Array) -> None:
+    last = np.uint64(len(slots) - 1)
     for index in range(len(nodes)):
-        if index % _PREFETCHED == 0:
-            loaded |= _prefetch(slots, nodes, index, min(index + _PREFETCHED, len(nodes)))
-        node = nodes[index]
-        slots[_probe(slots, nodes, node.low, node.high)] = node.low & _TAG | np.uint64(index + 1)
-    return loaded
+        prefetch(slots, nodes[min(index + 2 * _AHEAD, len(nodes) - 1)].low & last)
+        low = nodes[index].low
+        place = low & last
+        while slots[place]:
+            place = (place + np.uint64(1)) & last
+        slots[place] = low & _TAG | np.uint64(index + 1)
 
 
 @kernel
@@ -111,14 +114,16 @@ class Visited:
 
     def __init__(self) -> None:
         self.count = 0
-        self._slots, self._nodes = np.zeros(1 << 12, np.uint64), np.zeros(1 << 10, _NODE)
+        self._slots, self._nodes = np.zeros(1 << 12, np.uint64), np.empty(_FEW_NODES, _NODE)
 
     @property
     def bytes(self) -> int:
-        return self._slots.nbytes + self._nodes.nbytes
+        """That have been written to."""
+        nodes = self._nodes if len(self._nodes) > _MANY_NODES else self._nodes[: self.count]
+        return self._slots.nbytes + nodes.nbytes
 
     def admit(self, rows: Array, limit: int = MOST_NODES) -> Array | None:
-        """Set the `node` of each row that has not ENDED.
+        """Set the `node` of each NEW row.
 
         Returns the indexes of the new ones, or None if they would make more than `limit` nodes.
         """
@@ -126,13 +131,17 @@ class Visited:
             plain = rows[list(_PLAIN_ROW.names or ())].astype(_PLAIN_ROW)
             admitted, rows["node"] = self.admit(plain, limit), plain["node"]
             return admitted
-        self._reserve(self.count + len(rows))
+        self._reserve(self.count + len(rows), limit)
         fresh = np.empty(len(rows), np.intp)
-        added, fitted, _ = _admit(self._slots, self._nodes, self.count, limit, rows, fresh)
+        added, fitted = _admit(self._slots, self._nodes, self.count, limit, rows, fresh)
         self.count += added
         return fresh[:added] if fitted else None
 
-    def _reserve(self, count: int) -> None:
+    def _reserve(self, count: int, limit: int) -> None:
+        if count > _FEW_NODES == len(self._nodes):
+            # Memory costs nothing until it is written to, and a large block gets large pages.
+            few, self._nodes = self._nodes, np.empty(max(count, min(limit, _MANY_NODES)), _NODE)
+            self._nodes[:_FEW_NODES] = few
         if count > len(self._nodes):
             self._nodes.resize(int(count * _NODE_GROWTH), refcheck=False)
         size = len(self._slots)

@@ -12,13 +12,14 @@ from botcade.search.explorer.expansion import Grain, Limits, Workspace
 from botcade.search.explorer.objects import Objects
 from botcade.search.explorer.records import Records
 from botcade.search.explorer.space import StateSpace
-from botcade.search.explorer.visited import ARRIVAL, ENDED, MOST_NODES, Visited
+from botcade.search.explorer.visited import ARRIVAL, ENDED, MOST_NODES, NEW, Visited
 
 NO_LIMIT = 2**31 - 2**16
 LAYER_BYTES = 1 << 30  # a walk stops at a layer of states that needs more
-BATCH_BYTES = 1 << 20  # of new states at a time, so that they stay in the processor's cache
+BATCH_BYTES = 1 << 22  # of room for new states at a time; few enough to stay in the cache
 _ROW = [
     *ARRIVAL, ("node", np.int32), ("steps", np.int32), ("earned", np.float64), ("salt", np.uint64),
+    ("low_before", np.uint64), ("high_before", np.uint64),  # the parent's fingerprint
 ]  # fmt: skip
 
 Storage = Records | Objects
@@ -64,7 +65,7 @@ class Walk:
         )  # fmt: skip
         # A move that is held might stop being legal.
         holds = (1, 1) if game.legal else (grain.hold, grain.longest_hold)
-        limits = Limits(*holds, min(max_steps, NO_LIMIT), by_steps, by_reward)
+        limits = Limits(*holds, min(max_steps, NO_LIMIT), by_steps, by_reward, keeps_edges)
         self._arguments = game.rules, game.new_scratch(), grain.values, self._work, limits
         self._expand = storage.expansion(game.step, space.useful or game.legal or nothing, grain)
         self.layer = self._buffers[0]
@@ -73,6 +74,7 @@ class Walk:
             sample = self.layer, storage.stored(self.layer)
             self._expand = self._guarded(compiled_for, self._expand, *self._arguments, *sample * 2)
         self.layer["low"], self.layer["high"] = self.fingerprint(start)
+        self.layer["node"] = NEW
         self.visited.admit(self.layer)
 
     def fingerprint(self, state: Array) -> tuple[int, int]:
@@ -101,21 +103,20 @@ class Walk:
         stored_children = storage.stored(self._children)
         for first in range(0, len(parents), self._parents_at_once):
             batch = parents[first : first + self._parents_at_once]
-            count = self._guarded(
+            count, endings = self._guarded(
                 self._expand, *self._arguments, batch, storage.stored(batch), self._children,
                 stored_children,
             )  # fmt: skip
             children = self._children[:count]
-            ended = np.flatnonzero(children["node"] == ENDED)
-            if len(ended):
-                yield children.take(ended)
+            if endings:
+                yield children.take(np.flatnonzero(children["node"] == ENDED))
             fresh = self.visited.admit(children, min(nodes, MOST_NODES))
             if fresh is None or (filled + len(fresh)) * parents.itemsize > LAYER_BYTES:
                 self.was_cut, filled = True, 0
                 break
             if self.edges is not None:
                 self.edges.append(self._edges_from(batch, children))
-            children.take(fresh, out=self._room(filled, len(fresh)), mode="clip")
+            storage.take(children, fresh, self._room(filled, len(fresh)))
             filled += len(fresh)
         self._buffers.reverse()
         self.layer = self._buffers[0][:filled]
@@ -123,8 +124,10 @@ class Walk:
     def _room(self, filled: int, more: int) -> Array:
         buffer = self._buffers[1]
         if filled + more > len(buffer):
-            self._buffers[1] = np.empty(2 * (filled + more), buffer.dtype)
-            buffer[:filled].take(np.arange(filled), out=self._buffers[1][:filled], mode="clip")
+            # Generous, as memory costs nothing until it is written to.
+            rows = min(4 * (filled + more), LAYER_BYTES // buffer.itemsize)
+            self._buffers[1] = np.empty(rows, buffer.dtype)
+            self._storage.take(buffer, np.arange(filled), self._buffers[1])
         return self._buffers[1][filled : filled + more]
 
     def _edges_from(self, parents: Array, children: Array) -> Array:
