@@ -24,6 +24,7 @@ from botcade.games.tilemap.settings import TilemapSettings
 from botcade.learn.defaults import Training
 from botcade.learn.validation import Validation
 from botcade.nav.maps import reading
+from botcade.nav.maps.pieces import Piece
 
 if TYPE_CHECKING:
     from botcade.show.view import View
@@ -68,7 +69,7 @@ class TilemapEntry(Tilemap, Entry):
     def check_settings(cls, settings: TilemapSettings, sources: Sequence[Any]) -> None:
         if settings.legend or len(sources) < 2:
             return
-        pieces = []
+        pieces: list[Piece] = []
         for source in sources[:DRAFTED_MAPS]:
             with suppress(InputError):  # It will be named once there is a legend.
                 pieces += reading.read_map(source).pieces

@@ -58,7 +58,7 @@ def _salt(limits: Limits, steps: int, reward: float) -> np.uint64:
     """What the steps and the reward add to a fingerprint."""
     if not (limits.by_steps or limits.by_reward):
         return np.uint64(0)
-    return np.uint64(_hashed(np.int64(steps * limits.by_steps), reward * limits.by_reward))
+    return np.uint64(_hashed(int(steps * limits.by_steps), reward * limits.by_reward))
 
 
 def expansion(
