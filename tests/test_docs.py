@@ -18,6 +18,8 @@ def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "example"}
     for number, block in enumerate(python_of(page), start=1):
+        if named := re.match(r"# (\w+\.py)\n", block):  # Later blocks may use it as a file.
+            (tmp_path / named[1]).write_text(block, encoding="utf-8")
         exec(compile(block, f"{page.name}, block {number}", "exec"), names)
 
 

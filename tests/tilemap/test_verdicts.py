@@ -111,7 +111,7 @@ def test_a_pit_is_one_trap_unless_it_kills(check):
 def test_a_key_used_on_the_wrong_door_is_a_trap_at_that_door(check):
     verdict = check("########## o.D.Pk.D.E ##########")
     assert places(verdict.traps) == [(2, 1)] and verdict.traps[0]["door"]
-    assert "A trap at the door in column 2, row 1" in verdict.reason
+    assert "a trap at the door in column 2, row 1" in verdict.reason
     assert check("########## k.D.Pk.D.E ##########").passed
 
 

@@ -170,8 +170,8 @@ def _about_flaws(verdict: Verdict, game: Tilemap) -> list[str]:
         missed = f"; not at {_places(details['unreached'])}" if details["unreached"] else ""
         sentences.append(f"Reached {details['coins_reached']} of {details['coins']} coins{missed}.")
     if traps := details["traps"]:
-        count = "A trap" if len(traps) == 1 else f"{len(traps)} traps"
-        sentences.append(f"{count} at {_places(traps)}.")
+        count = "a trap" if len(traps) == 1 else f"{len(traps)} traps,"
+        sentences.append(f"Found {count} at {_places(traps)}.")
     elif not details["exhausted"]:
         sentences.append("The budget ran out before traps could be looked for; raise --nodes.")
     elif verdict.verdict == "winnable":
