@@ -1,5 +1,6 @@
 """Files as each format version saved them. Every later release must open them as they are."""
 
+import pickle
 import shutil
 
 import pytest
@@ -67,3 +68,15 @@ def test_a_populations_checkpoint():
     population = neat.Checkpointer.restore_checkpoint(FIRST / "population")
     assert (population.generation, len(population.population)) == (3, 8)
     assert population.run_batched(lambda networks: range(len(networks)), 1).fitness == 7
+
+
+def test_a_pickled_population_goes_on_as_it_did():
+    def first_output(genomes, config):
+        for _, genome in genomes:
+            (genome.fitness,) = neat.nn.FeedForwardNetwork.create(genome, config).activate([1, 0])
+
+    population = pickle.loads((FIRST / "population.pickle").read_bytes())
+    assert [one.created for one in population.species.species.values()][3:6] == [0, 1, 2]
+    assert population.run(first_output, 4).key == 54
+    means = population.reporters.reporters[0].get_fitness_mean()
+    assert (means[0], means[7]) == pytest.approx((0.50323519, 0.85718965))

@@ -149,7 +149,7 @@ def _save_as_data(
     values, arrays = Snapshot(progress, cohort.pool, members.keys, species_of).dump()
     PopulationFile.model_construct(
         parameters=config.parameters(),
-        own_functions=tuple(known.own_names for known in section.functions),
+        own_functions=(section.activation_defs.own_names, section.aggregation_defs.own_names),
         evolution=values,
         generation=generation,
         best=GenomeFile.of(owner.best_genome, config) if owner.best_genome else None,

@@ -185,7 +185,7 @@ class CTRNN(Network):
             )
             times = duration, time_step
             return run(inputs, *times) or run(self._as_numbers(inputs), *times)
-        input_nodes, output_nodes, nodes = self._parts or ()
+        input_nodes, output_nodes, nodes = self._current_parts()
         if len(inputs) != len(input_nodes):
             raise WrongInputs(len(input_nodes), len(inputs))
         (seconds, active), sides = self._clock.item(), self._values

@@ -106,7 +106,7 @@ class DistributedEvaluator:
         self._jobs.put(_FORCED_STOP if force_secondary_shutdown else _STOP)
         time.sleep(wait)
         with suppress(OSError):  # wakes the thread that is accepting, which closes the listener
-            socket.create_connection(self._listener.address).close()  # type: ignore[arg-type]
+            socket.create_connection(self._listener.address).close()
 
     def evaluate(self, genomes: Iterable[tuple[Any, Any]], config: Any) -> None:
         self._check_running()

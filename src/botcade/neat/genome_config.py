@@ -28,6 +28,8 @@ class DefaultGenomeConfig(Section):
     allowed_connectivity = CONNECTIVITY
     node_gene_type: Any = DefaultNodeGene
     connection_gene_type: Any = DefaultConnectionGene
+    initial_connection: str
+    single_structural_mutation: Any
     next_node_key = 0  # for genomes that are mutated one at a time
     least_node_key = 0  # for any new node
     _rules: tuple[Any, dict[Any, Heredity]] = (None, {})

@@ -251,7 +251,7 @@ class IZNN(SetsStateByName):
             neuron._cells, neuron._home = row, home
             synapses += [(places[source], place, weight) for source, weight in neuron.inputs]
         self._arrays = rows, len(neurons), np.array(synapses, _SYNAPSE)
-        self._cells = cells
+        self._cells: Any = cells
         self._input_cells = [
             (key, place * len(_FIELDS) + FIRED)
             for key, place in places.items()

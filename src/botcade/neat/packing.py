@@ -298,7 +298,7 @@ def _check_shape(genome: Any, nodes: Any, connections: Any, inputs: int, outputs
     elif len(keys) < len(nodes) or len(links) < len(connections):
         fault = "has two genes with the same key"
     for key in keys:
-        if not (isinstance(key, (int, Integral)) and 0 <= key <= MAX_NODE_KEY):
+        if not (isinstance(key, (int, Integral)) and 0 <= int(key) <= MAX_NODE_KEY):
             fault = "has a node whose key is not a whole number from 0 up"
     for source, target in links:
         if target not in keys or not (source in keys or -inputs <= source < 0):

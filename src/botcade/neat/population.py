@@ -14,6 +14,7 @@ from botcade.core.files import PathLike
 from botcade.core.types import Array
 from botcade.neat.config import Config
 from botcade.neat.config_items import checked
+from botcade.neat.first_pickles import as_it_is_now
 from botcade.neat.generation import Generation
 from botcade.neat.genes import DefaultNodeGene
 from botcade.neat.genome import DefaultGenome
@@ -84,6 +85,9 @@ class Population(SetsStateByName):
             self._current()
             if hasattr(self.reproduction, "genome_indexer"):
                 self.reproduction.genome_indexer = Indexer(self._members.keys.max().item() + 1)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(as_it_is_now(state, self) if "evolution" in state else state)
 
     @cached_property
     def _task(self) -> Task:

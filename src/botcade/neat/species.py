@@ -250,7 +250,10 @@ def _sorter(going: list[Any], young: Generation, section: Any, tallying: bool) -
     cohort = young.try_to_pack(section) if is_ours else None
     old = None
     if cohort and (census := _census_of_representatives(going)):
-        old = census.members.unchanged_cohort(section)
+        # Copying a few representatives is quicker than checking many genomes for changes.
+        last = census.members.cohort
+        if last and len(last.touched) <= 2 * len(going):
+            old = census.members.unchanged_cohort(section)
     if old is None:
         representatives = [species.representative for species in going]
         for place, species in enumerate(going):

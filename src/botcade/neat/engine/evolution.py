@@ -101,6 +101,9 @@ class Evolution:
     neat-python's interface takes the same steps, shared out among the classes that it names.
     """
 
+    species: list[SpeciesStats]
+    species_of: Array
+
     def __init__(self, given: Parameters, seed: int) -> None:
         self.given, self.functions = given, built_in_functions()
         self.generation, self.threshold = 0, given.compatibility_threshold

@@ -31,6 +31,7 @@ class SpeciesStats:
     adjusted_fitness: float | None = None
 
 
+Niche = SpeciesStats  # as botcade 0.1's pickles name it
 S = TypeVar("S", bound=SpeciesStats)
 
 

@@ -210,7 +210,7 @@ class SteppedNetwork(Network):
         if self._values is None and self._is_compiled():
             run, place = activator(), (self._networks, self._index, self._rows, self._row)
             return run(*place, inputs) or run(*place, self._as_numbers(inputs))
-        input_nodes, output_nodes, node_evals = self._parts or ()
+        input_nodes, output_nodes, node_evals = self._current_parts()
         if len(inputs) != len(input_nodes):
             raise WrongInputs(len(input_nodes), len(inputs))
         before, after = self._take_turn()

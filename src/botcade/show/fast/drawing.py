@@ -53,7 +53,7 @@ def take_over_drawing(log: DrawLog) -> None:
     class PixelArray(pygame.PixelArray):
         def __new__(cls, surface: Surface) -> Any:
             log.before_changing(surface)
-            return super().__new__(cls, surface)  # type: ignore[call-arg]
+            return super().__new__(cls, surface)
 
     vars(pygame)["PixelArray"] = vars(pygame.pixelarray)["PixelArray"] = PixelArray
 
