@@ -124,3 +124,17 @@ def test_bad_requests_are_named(games, cli):
     assert cli("eval", game, "--bot", "serch").refused("search")
     assert cli("eval", "Pendulum-v1", "--bot", "search").refused("continuous")
     assert cli("eval", games / "pig.py", "--bot", "random", "--against", "random").refused("one")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("(won, -won), won", "(won, -won, 0), won", "2 reward"),
+        ("(won, -won), won", "won, won", "2 reward"),
+        ("= 1 - state.mover", "+= 1", "from 0 to 1"),
+        ("return 4 * state.heaps.index(max(state.heaps))", "return 3", "not legal"),
+    ],
+)
+def test_a_games_mistakes_are_named(edited, old, new, words):
+    with pytest.raises(InputError, match=words):
+        botcade.evaluate(edited("nim", old, new), "perfect", against="search:5", workers=1)

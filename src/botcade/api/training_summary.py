@@ -57,7 +57,7 @@ def training_summary(
         unseen += f", against {recipe.against or 'random'}"
     sentences = (
         f"It learned from {recipe.taught_by()}." if recipe.demos else "",
-        f"By self-play it came to {progress.rating:+,.0f} Elo over random play."
+        f"Among its past champions it is rated {progress.rating:+,.0f} Elo, with random play at 0."
         if self_play
         else "",
         _ending(game, progress, ending),

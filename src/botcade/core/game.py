@@ -53,6 +53,7 @@ class Game:
         step(rules, state, scratch, actions, rewards, alive) -> whether the episode is over
         turn(rules, state) -> the one seat that acts now; without it, all do
         legal(rules, state, scratch, mask) sets mask[seat, move]; without it, all moves are
+        allows(rules, state, seat, move), if given too, says the same of one move, for playouts
 
     `state` is a 1-D array, zeroed before reset, that holds everything that changes, random state
     included, so that a copy is a clone. `scratch` is working space, shared between episodes,
@@ -73,6 +74,7 @@ class Game:
     step: Kernel
     turn: Kernel | None = None
     legal: Kernel | None = None
+    allows: Kernel | None = None
     observations: Mapping[str, Observation]  # the first is the default
     actions: Actions
     state_dtype: np.dtype[Any]

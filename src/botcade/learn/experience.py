@@ -82,14 +82,14 @@ def _paying_leads(step: Kernel) -> Kernel:
         for reward in rewards:
             total += reward
         for seat in range(len(rewards)):
-            rewards[seat] -= (total - rewards[seat]) / (len(rewards) - 1)
+            rewards[seat] -= total / len(rewards)
         return over
 
     return zero_sum_step
 
 
 def _zero_sum(game: Game) -> Game:
-    """The game with each seat's reward less the others' mean, so that blocking them pays too."""
+    """The game with each seat's reward less the seats' mean, so that blocking them pays too."""
     return game.altered(step=_paying_leads(game.step))
 
 

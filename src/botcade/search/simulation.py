@@ -7,7 +7,6 @@ around the same compiled tree.
 from typing import Any, NamedTuple
 
 from botcade.core import rng
-from botcade.core.bot import random_move
 from botcade.core.episodes import NO_MOVE, checked_turn
 from botcade.core.errors import InputError
 from botcade.core.game import Game
@@ -16,8 +15,6 @@ from botcade.core.types import Array, Kernel
 from botcade.search import copies, tree
 from botcade.search.copies import Copy
 from botcade.search.tree import ALL_SEATS, MAX_DEPTH, NOWHERE, ROOT, Style, Tree, write_move
-
-GUESSES = 3  # at a legal move, before they are counted
 
 
 class Table(NamedTuple):
@@ -29,21 +26,41 @@ class Table(NamedTuple):
     actions: Array
     rewards: Array
     generator: Array  # of the playouts' moves
+    deck: Array  # all the moves, in any order
 
 
-def _move_at_random(turn: int, alive: Array, mask: Array, generator: Array, actions: Array) -> None:
-    for seat in range(max(turn, 0), len(alive) if turn == ALL_SEATS else turn + 1):
-        if not alive[seat]:
-            continue
-        for _ in range(GUESSES):
-            move = rng.below(generator, mask.shape[1])
-            if mask[seat, move]:
-                break
-        else:
-            move = random_move(mask[seat], mask.shape[1], generator)
-            if not mask[seat, move]:
+def _deal(deck: Array, left: int, generator: Array) -> int:
+    """One of the first `left` moves, which is put behind the others."""
+    at = rng.below(generator, left)
+    deck[at], deck[left - 1] = deck[left - 1], deck[at]
+    return deck[left - 1]  # type: ignore[no-any-return]
+
+
+@template(inline)
+def _random_mover(whose_turn: Kernel, allows: Kernel | None, deal: Kernel) -> Kernel:
+    singly = allows is not None
+
+    def move_at_random(rules: Any, scratch: Any, state: Array, table: Table) -> None:
+        """Asking after one move at a time is far cheaper than a whole mask, on a large board."""
+        turn, deck = whose_turn(rules, scratch, state, table), table.deck
+        for seat in range(max(turn, 0), len(table.alive) if turn == ALL_SEATS else turn + 1):
+            if not table.alive[seat]:
+                continue
+            for left in range(len(deck), 0, -1):
+                move = deal(deck, left, table.generator)
+                if allows(rules, state, seat, move) if singly else table.mask[seat, move]:  # type: ignore[misc]
+                    break
+            else:
                 raise InputError(NO_MOVE)
-        write_move(move, actions[seat])
+            write_move(move, table.actions[seat])
+
+    return move_at_random
+
+
+def _begin(table: Table, seed: int) -> None:
+    table.generator[0] = seed
+    for move in range(len(table.deck)):
+        table.deck[move] = move
 
 
 def _collect(rewards: Array, weight: float, seats: Array) -> None:
@@ -81,6 +98,7 @@ def _simulator(
     rolls: Kernel,
     key: Kernel,
     move_at_random: Kernel,
+    begin: Kernel,
     collect: Kernel,
     expect_the_usual: Kernel,
 ) -> Kernel:
@@ -102,7 +120,8 @@ def _simulator(
             child = tree.select(stats, ROOT, actions)
             seed = tree.simulation_seed(stats)
             restore(copy, seed)
-            table.generator[0], first_rolls = seed, rolls(copy)
+            begin(table, seed)
+            first_rolls = rolls(copy)
 
             node, depth, weight = ROOT, 0, 1.0
             while True:
@@ -128,8 +147,7 @@ def _simulator(
             if node == NOWHERE or not nodes[node]["proved"]:
                 last = min(steps_left, depth + style.playout)
                 while not over and depth < last:
-                    turn = whose_turn(rules, scratch, state, table)
-                    move_at_random(turn, alive, mask, table.generator, actions)
+                    move_at_random(rules, scratch, state, table)
                     over = step(rules, state, scratch, actions, rewards, alive)
                     collect(rewards, weight, seats)
                     depth, weight = depth + 1, weight * style.discount
@@ -142,14 +160,17 @@ def _simulator(
     return simulate
 
 
-_PARTS: tuple[Kernel, ...] = _move_at_random, _collect, _expect_the_usual
+_PARTS: tuple[Kernel, ...] = _deal, _begin, _collect, _expect_the_usual
 _INLINED, _COMPILED = tuple(map(inline, _PARTS)), tuple(map(kernel, _PARTS))
 _compiled_simulator = template(kernel)(_simulator)
 
 
 def simulator(game: Game) -> Kernel:
     """`simulate(rules, scratch, copy, table, tree, style, count)` for a game."""
+    deal, *parts = _INLINED if game.compiled else _COMPILED
     whose_turn = _referee(game.turn, game.legal)
+    in_playouts = _referee(game.turn, None) if game.allows else whose_turn
+    move_at_random = _random_mover(in_playouts, game.allows, deal)
     if game.compiled:
-        return _compiled_simulator(game.step, whose_turn, *copies.WORDS, *_INLINED)
-    return _simulator(game.step, whose_turn, *copies.OBJECTS, *_COMPILED)
+        return _compiled_simulator(game.step, whose_turn, *copies.WORDS, move_at_random, *parts)
+    return _simulator(game.step, whose_turn, *copies.OBJECTS, move_at_random, *parts)

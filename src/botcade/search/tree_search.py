@@ -87,6 +87,7 @@ class TreeSearch:
             np.zeros((players, game.actions.width)),
             np.zeros(players),
             np.zeros(1, np.uint64),
+            np.arange(moves),
         )
 
     def best_action(self, position: Position, seat: int, style: Style, seed: int) -> Array:

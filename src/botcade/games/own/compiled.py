@@ -39,7 +39,8 @@ class CompiledGame(OwnGame):
             self.turn = kernels.turn_taker(self._compilable(self.hook("turn")), read, players)
         if legal:
             moves, seated = len(self.actions.names), len(parameters(legal)) == 4
-            self.legal = kernels.masker(self._compilable(legal), read, self.turn, moves, seated)
+            self.allows = kernels.move_checker(self._compilable(legal), read, seated)
+            self.legal = kernels.masker(self.allows, self.turn, moves)
         step, unpack = self._compilable(self.hook("step")), kernels.unpacker(self.actions)
         self.step = kernels.stepper(step, read, self.turn, unpack, players)
         return sizes

@@ -165,21 +165,31 @@ def turn_taker(own: Kernel, read: Kernel, players: int) -> Kernel:
     return turn
 
 
+@template(_glue)
+def move_checker(own: Kernel, read: Kernel, seated: bool) -> Kernel:
+    def allows(rules: Any, state: Array, seat: int, move: int) -> bool:
+        rules, state = borrowed((rules, state))
+        state[0]["_running"] = _LEGAL
+        if seated:
+            allowed = bool(own(read(rules), state[0], move, seat))
+        else:
+            allowed = bool(own(read(rules), state[0], move))
+        state[0]["_running"] = 0
+        return allowed
+
+    return allows
+
+
 @template(_kept)
-def masker(own: Kernel, read: Kernel, turn: Kernel | None, moves: int, seated: bool) -> Kernel:
+def masker(allows: Kernel, turn: Kernel | None, moves: int) -> Kernel:
     by_turns = turn is not None
 
     def legal(rules: Any, state: Array, scratch: Any, mask: Array) -> None:
         rules, state, mask = borrowed((rules, state, mask))
         first = turn(rules, state) if by_turns else 0  # type: ignore[misc]
-        state[0]["_running"] = _LEGAL
         for seat in range(first, first + 1 if by_turns else len(mask)):
             for move in range(moves):
-                if seated:
-                    mask[seat, move] = bool(own(read(rules), state[0], move, seat))
-                else:
-                    mask[seat, move] = bool(own(read(rules), state[0], move))
-        state[0]["_running"] = 0
+                mask[seat, move] = allows(rules, state, seat, move)
 
     return legal
 

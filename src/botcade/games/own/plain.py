@@ -40,6 +40,7 @@ class PlainGame(OwnGame):
         if self.hook("turn"):
             self.turn = plain_kernels.turn_taker(self.hook("turn"), self.players)
         if self.hook("legal"):
+            self.allows = plain_kernels.move_checker(self.hook("legal"))
             self.legal = plain_kernels.masker(
                 self.hook("legal"), self.turn, len(self.actions.names)
             )

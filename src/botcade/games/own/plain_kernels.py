@@ -74,6 +74,16 @@ def turn_taker(own: Callable[..., Any], players: int) -> Kernel:
     return turn
 
 
+def move_checker(own: Callable[..., Any]) -> Kernel:
+    seated = len(parameters(own)) == 4
+
+    def legal(rules: Any, state: Array, seat: int, move: int) -> Any:
+        episode = state[0]
+        return own(rules, episode.state, move, seat) if seated else own(rules, episode.state, move)
+
+    return legal
+
+
 def masker(own: Callable[..., Any], turn: Kernel | None, moves: int) -> Kernel:
     seated = len(parameters(own)) == 4
 
