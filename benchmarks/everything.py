@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 scripts = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.py"))}
-del scripts["everything"], scripts["harness"]
+del scripts["everything"], scripts["harness"], scripts["crowd_scenes"]
 if unknown := set(sys.argv[1:]) - set(scripts):
     sys.exit(f"no benchmark {', '.join(unknown)}; choose from {', '.join(scripts)}")
 

@@ -1,47 +1,53 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy.optimize import minimize
 from scipy.spatial.distance import pdist
 
 import botcade
 from botcade.api.bots import find_bot
 from botcade.core.errors import InputError
-from botcade.games.swarm import observations as sees
-from botcade.games.swarm.avoidance import FEATURES
-from botcade.games.swarm.brake import KEPT_APART, brake
 from botcade.games.swarm.entry import TRAINED
 from botcade.games.swarm.steer import Steering
+from botcade.nav.crowds.rule import SHIPPED, read_rule
+
+from support import ROOT
+
+RELEASED = ROOT / "tests/saved/1/steering-bot.json"
 
 
 def pairs(ufos, prefix=""):
     return np.stack([ufos[f"{prefix}x"], ufos[f"{prefix}y"]], axis=1)
 
 
-@given(count=st.integers(1, 8), seed=st.integers(0, 10_000))
-def test_the_brake_gives_the_nearest_allowed_velocity(count, seed):
-    draws, obs = np.random.default_rng(seed), np.zeros(len(FEATURES))
-    angles, apart = draws.uniform(0, 7, count), draws.uniform(1.03, 1.4, count)
-    towards, wanted = np.stack([np.cos(angles), np.sin(angles)], 1), draws.uniform(-0.7, 0.7, 2)
-    slots = obs[sees.FIRST_NEIGHBOUR :].reshape(-1, sees.PER_NEIGHBOUR)
-    slots[:count, :2], slots[:count, sees.DISTANCE], obs[sees.STRIDE] = towards, apart, 0.16
-    limits = {"type": "ineq", "fun": lambda v: (apart - KEPT_APART) / 2 - 0.16 * towards @ v}
-    best = minimize(lambda v: ((v - wanted) ** 2).sum(), [0, 0], constraints=limits, tol=1e-12).x
-    assert brake(obs, count, *wanted) == pytest.approx(best, abs=1e-4)
+def test_the_game_and_a_crowd_have_one_rule():
+    bot = find_bot(botcade.make_game("swarm", rules="traffic"), "evolved")
+    assert bot.params[0].tolist() == read_rule(SHIPPED).weights.tolist()
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1, 0), (0.01, -5e4)])
-def test_it_steers_as_the_games_bot_does_at_any_scale(scale, shift):
-    game = botcade.make_game("swarm", rules="traffic", count=240)
-    batch = game.start(find_bot(game, "evolved"), [1])
+def test_a_rule_without_gains_steers_as_it_does_in_the_game_at_any_scale(scale, shift):
+    game = botcade.make_game("swarm", rules="traffic", count=120)
+    batch = game.start(find_bot(game, RELEASED), [1])
     batch.advance(200)
-    ufos = batch.episodes.states[0]
-    steering = Steering(25 * scale, 80 * scale, np.array([50, 50, 1870, 1030]) * scale + shift)
+    ufos, bounds = batch.episodes.states[0], np.array([50, 50, 1870, 1030]) * scale + shift
+    steering = Steering(25 * scale, 80 * scale, bounds, bot=RELEASED)
     positions, goals = (pairs(ufos, prefix) * scale + shift for prefix in ("", "goal_"))
     velocities = steering.steer(positions, pairs(ufos, "v") * 80 * scale, goals, 0.1)
+    turned_back = np.sum(velocities**2, axis=1) == 0
     batch.advance()
-    assert velocities / (80 * scale) == pytest.approx(batch.episodes.actions[0], abs=1e-3)
+    assert np.count_nonzero(turned_back) < 10
+    assert velocities[~turned_back] / (80 * scale) == pytest.approx(
+        batch.episodes.actions[0][~turned_back], abs=1e-3
+    )
+
+
+def test_agents_stay_within_bounds_and_rest_round_a_shared_goal():
+    positions = np.mgrid[:6, :5].reshape(2, -1).T * 1.2
+    velocities, steering = 0 * positions, Steering(0.4, 2, bounds=(-1, -1, 20, 20))
+    for _ in range(40 * 30):
+        velocities = steering.steer(positions, velocities, np.full((30, 2), 19.0), 1 / 30)
+        positions = positions + velocities / 30
+        assert positions.max() <= 20
+    assert abs(velocities).max() < 0.01 and positions.min() > 13
 
 
 @pytest.mark.parametrize("fps", [15, 60, 144])

@@ -1,5 +1,6 @@
-"""Paths and fields on grids and voxel worlds, and readers of maps and world files."""
+"""Paths, fields and crowds on grids and voxel worlds, and readers of maps and world files."""
 
+from botcade.nav.crowds.crowd import Crowd
 from botcade.nav.fields import Field
 from botcade.nav.grid import Grid
 from botcade.nav.maps.reading import read_map
@@ -12,6 +13,6 @@ from botcade.nav.worlds.terrain import WorldTerrain
 from botcade.nav.worlds.world import World
 
 __all__ = [
-    "Field", "Grid", "Path", "Terrain", "TileMap", "World", "WorldTerrain", "read_map",
+    "Crowd", "Field", "Grid", "Path", "Terrain", "TileMap", "World", "WorldTerrain", "read_map",
     "read_world", "warm_up",
 ]  # fmt: skip

@@ -8,13 +8,16 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from botcade.core.errors import whole_number
+from botcade.core.errors import InputError, whole_number
 from botcade.core.types import Array
 from botcade.nav import descent
 from botcade.nav.checks import distance
+from botcade.nav.clearance import Clearance
 from botcade.nav.flood import Threat
-from botcade.nav.graph import Metric
+from botcade.nav.graph import NOWHERE, Metric
+from botcade.nav.points import checked_points
 from botcade.nav.search import Atlas, Workspace
+from botcade.nav.smoothing import read_directions
 
 MAX_STEPS = 1 << 20
 
@@ -23,6 +26,7 @@ class Searchable(Protocol):
     """What a field uses of its grid or terrain."""
 
     atlas: Atlas
+    clearance: Clearance | None
     revision: int
     true_metric: Metric
 
@@ -65,6 +69,7 @@ class Field:
         self._revision = -1  # of the space, when the field was filled
         self._distances = self._values = np.empty(0)
         self._threat: Threat | None = None
+        self._corners: Array | None = None  # for `directions`, which fills it as it goes
 
     def retarget(self, target: Any) -> None:
         """Move the target, or targets."""
@@ -95,6 +100,26 @@ class Field:
             descent.walk_down(graph, self._mobs_metric(), self._values, self._threat, walks)
         return self._space.public(walks[0] if single else walks)
 
+    def directions(self, positions: Any) -> Array:
+        """The unit vector to move along from each float position on a grid, or zero to stay.
+
+        Cell (i, j) covers [i, i+1) x [j, j+1). It points straight at the next corner of the way,
+        at any angle, and from a cell that cannot be stood in to one nearby that can.
+        """
+        space, clearance = self._space, self._space.clearance
+        if clearance is None:
+            raise InputError("only a grid's field has directions; on a terrain, use next_cells")
+        points = checked_points("positions", positions, inside=clearance.walls.shape)
+        found = np.empty_like(points)
+        with self._filled() as work:
+            if self._corners is None:
+                self._corners = np.full(len(self._values), NOWHERE, np.int32)
+            read_directions(
+                space.atlas.graph, self._mobs_metric(), clearance, self._values, self._threat,
+                self._corners, work.touched, points, found,
+            )  # fmt: skip
+        return found[0] if np.shape(positions) == (2,) else found
+
     def _mobs_metric(self) -> Metric:
         metric = self._space.true_metric
         if self._flight and self._flight.by_turns:
@@ -102,12 +127,12 @@ class Field:
         return metric
 
     @contextmanager
-    def _filled(self) -> Iterator[None]:
+    def _filled(self) -> Iterator[Workspace]:
         with self._lock, self._space.reading() as work:
             if self._revision != self._space.revision:
                 self._fill(work)
-                self._revision = self._space.revision
-            yield
+                self._revision, self._corners = self._space.revision, None
+            yield work
 
     def _fill(self, work: Workspace) -> None:
         space, graph, flight = self._space, self._space.atlas.graph, self._flight

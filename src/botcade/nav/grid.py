@@ -1,5 +1,6 @@
 """Paths on a 2D map."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from botcade.core.errors import InputError
 from botcade.core.jit import inline, kernel
 from botcade.core.types import Array
 from botcade.nav import checks
+from botcade.nav.clearance import MAX_RADIUS, Clearance, blocked_cells
 from botcade.nav.graph import DIAGONAL, LINK, NOWHERE, SPAN, STRAIGHT, Graph
 from botcade.nav.space import Space
 
@@ -53,7 +55,12 @@ class Grid(Space):
     A move costs its length, 1 or the square root of 2, times the `costs` of the cell that it
     enters; a cost of inf is a wall. Cells in the mask `avoid` cost a thousand times more. With
     8 `directions`, diagonals never cut a corner. `landmarks` trade memory and set-up for speed.
+    With a `radius`, in cells, paths and fields use only the cells in whose middle a round body of
+    that size is clear of the walls and of the map's edge, and smoothing keeps it clear.
     """
+
+    clearance: Clearance
+    _stand = 0.5
 
     def __init__(
         self,
@@ -63,10 +70,14 @@ class Grid(Space):
         avoid: Any = None,
         directions: int = 8,
         landmarks: int | None = None,
+        radius: float = 0,
     ) -> None:
         walkable = checks.layout("walkable", walkable, "[row, column]")
         if directions not in (4, 8):
             raise InputError(f"directions must be 4 or 8, not {directions!r}")
+        self.radius = checks.distance("radius", radius)
+        if self.radius > MAX_RADIUS:
+            raise InputError(f"radius is in cells, and at most {MAX_RADIUS:g}, not {radius!r}")
         super().__init__(walkable.shape, landmarks, directions == 8)
         self.shape, self.directions = walkable.shape, int(directions)
         self._walkable = walkable.flatten()
@@ -74,7 +85,11 @@ class Grid(Space):
         nodes = np.arange(walkable.size, dtype=np.uint32)
         cells = np.zeros((*self.shape, 3), np.int16)
         cells[..., 0], cells[..., 2] = np.indices(self.shape, sparse=True)
-        columns = np.where(self._walkable & (weights < np.inf), nodes.view(np.int32), NOWHERE)
+        walls = ~self._walkable | (weights == np.inf)
+        self.clearance = Clearance(walls.reshape(self.shape), self.radius, self._stand)
+        if self.radius > 0.5:
+            walls = blocked_cells(self.clearance, slice(None), slice(None)).ravel()
+        columns = np.where(walls, NOWHERE, nodes.view(np.int32))
         spans = np.zeros(walkable.size, SPAN)
         graph = Graph(
             cells.reshape(-1, 3), columns.reshape(self.shape), np.full_like(columns, NOWHERE),
@@ -104,9 +119,13 @@ class Grid(Space):
                 self._walkable[nodes] = walkable
             if costs is not None:
                 graph.weights[nodes] = costs
+            walls = ~self._walkable[nodes] | (graph.weights[nodes] == np.inf)
+            self.clearance.walls[rows, columns] = walls
+            if self.radius > 0.5 and len(nodes):
+                nodes = np.append(nodes, self._refit(rows, columns))
+            else:
+                graph.columns[rows, columns] = np.where(walls, NOWHERE, nodes)
             weights = graph.weights[nodes]
-            is_open = self._walkable[nodes] & (weights < np.inf)
-            graph.columns[rows, columns] = np.where(is_open, nodes, NOWHERE)
             # Past an edge these are other cells or repeats, and linking those again is harmless.
             around = np.append(nodes, nodes[:, None] + graph.links["offset"][-8:])
             around = (around % len(graph.cells)).astype(np.uint32)
@@ -118,8 +137,21 @@ class Grid(Space):
             else:
                 self._relinked(around, weights.min(initial=np.inf))
 
+    def _refit(self, rows: Array, columns: Array) -> Array:
+        """Find again where the body fits, around these cells. Returns the nodes that changed."""
+        reach, in_use = math.ceil(self.radius) + 1, self.atlas.graph.columns
+        window = tuple(
+            slice(max(at.min() - reach, 0), at.max() + reach + 1) for at in (rows, columns)
+        )
+        changed = np.argwhere(blocked_cells(self.clearance, *window) != (in_use[window] == NOWHERE))
+        nodes = (changed + np.array([part.start for part in window])) @ (self.shape[1], 1)
+        in_use.flat[nodes] = np.where(in_use.flat[nodes] == NOWHERE, nodes, NOWHERE)
+        return nodes
+
     def _in_use(self) -> Array:
         return self.atlas.graph.columns.ravel() != NOWHERE
 
     def _why_not_standing(self, x: int, y: int, z: int) -> str:
+        if not self.clearance.walls[x, z]:
+            return f"is too near a wall or the map's edge for a radius of {self.radius:g}"
         return "is inside a wall; start from a walkable cell"

@@ -12,6 +12,7 @@ import numpy as np
 from botcade.core.errors import InputError, whole_number
 from botcade.core.types import Array
 from botcade.nav import checks, landmarks
+from botcade.nav.clearance import Clearance
 from botcade.nav.descent import mark_dead_ends
 from botcade.nav.fields import Field, Flight
 from botcade.nav.frontier import new_frontier
@@ -45,6 +46,7 @@ class Space:
 
     atlas: Atlas  # for kernels of your own, which may call `search.find_route`
     true_metric: Metric
+    clearance: Clearance | None = None  # a grid's walls, and the body that goes among them
     revision = 0  # goes up with each edit
 
     def __init__(self, bounds: tuple[int, ...], landmarks: int | None, diagonals: bool) -> None:
@@ -89,7 +91,8 @@ class Space:
                 raise InputError(f"start {cell} {self._why_not_standing(x, y, z)}")
             route = work.listed[count - 1 :: -1].copy()
             if smooth:
-                route = route[: straighten(graph, route)]
+                body = self.clearance if self.clearance and self.clearance.radius else None
+                route = route[: straighten(graph, body, route)]
             return Path(self.public(graph.cells.take(route, 0)).astype(np.int64), cost, reached)
         finally:
             self._end_reading(work)

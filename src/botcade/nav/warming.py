@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from botcade.core.errors import InputError
+from botcade.nav.crowds.crowd import Crowd
 from botcade.nav.grid import Grid
 from botcade.nav.space import Space
 from botcade.nav.terrain import Terrain
@@ -24,9 +25,20 @@ def _search(space: Space) -> None:
 
 
 def _grids() -> None:
+    for radius in (0, 0.4):
+        grid = Grid(np.ones((_SIDE, _SIDE), bool), radius=radius)
+        grid.edit((2, 2), walkable=False)
+        _search(grid)
+    grid.field_to((0, 0)).directions((1, 1))
+    grid.field_from((0, 0)).directions((1, 1))
+
+
+def _crowds() -> None:
     grid = Grid(np.ones((_SIDE, _SIDE), bool))
+    crowd = Crowd(grid, (1, 1))
+    crowd.send((4, 4))
     grid.edit((2, 2), walkable=False)
-    _search(grid)
+    crowd.step(0.1)
 
 
 def _walk(terrain: Terrain) -> None:
@@ -46,7 +58,13 @@ def _worlds() -> None:
     _walk(terrain)
 
 
-_REHEARSALS = {Grid: _grids, Terrain: _terrains, World: _worlds, WorldTerrain: _worlds}
+_REHEARSALS = {
+    Crowd: _crowds,
+    Grid: _grids,
+    Terrain: _terrains,
+    World: _worlds,
+    WorldTerrain: _worlds,
+}
 
 
 def warm_up(*classes: Any) -> None:

@@ -11,9 +11,9 @@ from botcade.core.episodes import Turn
 from botcade.core.jit import inline, template
 from botcade.core.types import Array, Kernel
 from botcade.games.swarm import observations as sees
-from botcade.games.swarm.rules import length
 from botcade.learn.breeding import draw
 from botcade.learn.dense import DenseNetwork
+from botcade.nav.crowds.rule import length
 
 PUSH, SIDESTEP = 3.0, 1.0  # from a neighbour that touches; both fade to nothing at two diameters
 BRAINS = 4096  # of `random`

@@ -15,6 +15,7 @@ from botcade.games.swarm.settings import MAX_COUNT, PRESETS
 from botcade.learn.defaults import MethodDefaults, Training
 from botcade.learn.methods import load_bot
 from botcade.learn.validation import Validation
+from botcade.nav.crowds.rule import SHIPPED
 
 if TYPE_CHECKING:
     from botcade.show.view import View
@@ -92,7 +93,7 @@ class SwarmEntry(Swarm, Entry):
         if name == "evolved" and self.rules.roaming:
             return load_bot(TRAINED / "tutorial.json")
         if name == "evolved":
-            return SteeringRule.load(BotFile.load(TRAINED / "traffic.json"), name)
+            return SteeringRule.load(BotFile.load(SHIPPED), name)
         if name == "random":
             return bots.untrained(Interface.of(self, "tutorial"))
         return PUPPET if name == "still" else bots.repelling(float(name == "repel"))

@@ -7,15 +7,15 @@ import numpy as np
 from botcade.core.game import Observation
 from botcade.core.jit import helper, inline, template
 from botcade.core.types import Array, Kernel, Record
-from botcade.games.swarm.rules import Rules, length
-from botcade.games.swarm.ufos import FLYING, NEIGHBOURS, single
+from botcade.games.swarm.rules import Rules
+from botcade.games.swarm.ufos import FLYING, NEIGHBOURS
+from botcade.nav.crowds.rule import FAR, length, single
 
 # Where things are in `neighbours` and `nearest`. Each neighbour has its direction (x and y), its
 # velocity, and its distance.
 GOAL_X, GOAL_Y, GOAL_DISTANCE, OWN_VX, OWN_VY, STRIDE, WALL_X, WALL_Y, IN_SIGHT = range(9)
 FIRST_NEIGHBOUR = 9
 PER_NEIGHBOUR, DISTANCE = 5, 4
-FAR = 4.0  # diameters; no goal looks further away than this
 NEAREST = 3
 TINY = 1e-6
 SIGNED = (-1.001, 1.001)  # rounding may overstep a bound

@@ -14,7 +14,8 @@ from botcade.core.jit import allocating, helper, inline
 from botcade.core.types import Array, Record
 from botcade.games.swarm.grid import Grid, claim, find_neighbours, forget_claims, new_grid
 from botcade.games.swarm.settings import ELBOW_ROOM, SwarmSettings
-from botcade.games.swarm.ufos import DEAD, FLYING, HATCHING, single
+from botcade.games.swarm.ufos import DEAD, FLYING, HATCHING
+from botcade.nav.crowds.rule import length, single
 
 FULL_ENERGY = 100.0
 ANCHOR_SECONDS = 2  # speed is the net displacement over this long, so vibrating counts for nothing
@@ -77,11 +78,6 @@ def make_rules(settings: SwarmSettings) -> Rules:
         mortal=settings.mortal,
         roaming=settings.aim == "roam",
     )
-
-
-@inline
-def length(x: float, y: float) -> float:
-    return math.sqrt(x * x + y * y)
 
 
 @inline

@@ -1,90 +1,74 @@
-"""The learned steering rule for your own game: arrays in, velocities out."""
+"""The steering rule for a game that keeps its own positions: arrays in, velocities out."""
 
 import math
 from numbers import Real
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from botcade.core.bot import BotFile
 from botcade.core.errors import InputError
 from botcade.core.files import PathLike
-from botcade.core.jit import allocating, template
-from botcade.core.types import Array, Kernel
-from botcade.games.swarm.avoidance import FEATURES, INPUTS, OUTPUTS, REACH, SteeringRule, steerer
-from botcade.games.swarm.brake import braking_distance
-from botcade.games.swarm.grid import find_neighbours, new_grid
-from botcade.games.swarm.observations import see_neighbours
-from botcade.games.swarm.ufos import FLYING, UFO
+from botcade.core.jit import kernel
+from botcade.core.types import Array
+from botcade.nav.crowds.crowd import Crowd
+from botcade.nav.crowds.rule import SHIPPED, Rule, read_rule
+from botcade.nav.crowds.units import give_goal
 
-SHIPPED = Path(__file__).parent / "trained" / "traffic.json"
 FARTHEST = 1e12  # diameters from the origin, and top speeds
 NO_WALLS = (-math.inf, -math.inf, math.inf, math.inf)
-_WIDTH = len(FEATURES)
 _NAMES = ("positions", "velocities", "goals")
 
 
-class _Scale(NamedTuple):
-    touch: float
-    stride: float
-    left: float
-    top: float
-    right: float
-    bottom: float
+@kernel
+def _take_over(units: Array, given: Any, diameter: float, speed: float) -> tuple[int, bool]:
+    """Copy in the caller's agents, in diameters and top speeds.
+
+    Returns -1, or else 3 * agent + array for the first bad number; and whether any goal is new.
+    """
+    positions, velocities, goals = given
+    scales, changed = (1 / diameter, 1 / speed, 1 / diameter), False
+    for index in range(len(units)):
+        for array in range(3):
+            size = abs(given[array][index, 0]) + abs(given[array][index, 1])
+            if not size * scales[array] <= FARTHEST:
+                return 3 * index + array, True
+        unit, jump = units[index], 0.0
+        for axis in range(2):
+            jump += abs(positions[index, axis] * scales[0] - unit["position"][axis])
+            unit["position"][axis] = positions[index, axis] * scales[0]
+            unit["velocity"][axis] = velocities[index, axis] * scales[1]
+        x, y = goals[index, 0] * scales[2], goals[index, 1] * scales[2]
+        if jump > 1 or not (unit["sent"] and unit["goal"][0] == x and unit["goal"][1] == y):
+            give_goal(unit, x, y, True)
+            changed = True
+    return -1, changed
 
 
-@template(allocating)
-def _crowd_steerer(hidden: int) -> Kernel:
-    steer = steerer(hidden)
+class _Mirror(Crowd):
+    """A crowd of agents 1 wide and 1 fast, which is put where the caller's are before each step."""
 
-    def steer_all(
-        weights: Array,
-        given: Any,
-        walls: Any,
-        diameter: float,
-        speed: float,
-        seconds: float,
-        out: Array,
-    ) -> int:
-        """Fills `out` and returns -1, or else 3 * agent + array for the first bad number."""
-        positions, velocities, goals = given
-        units, count = (diameter, speed, diameter), len(out)
-        left, top, right, bottom = np.inf, np.inf, -np.inf, -np.inf
-        for index in range(count):
-            for array in range(3):
-                if (
-                    not abs(given[array][index, 0]) + abs(given[array][index, 1])
-                    <= FARTHEST * units[array]
-                ):
-                    return 3 * index + array
-            left, right = min(left, positions[index, 0]), max(right, positions[index, 0])
-            top, bottom = min(top, positions[index, 1]), max(bottom, positions[index, 1])
+    def __init__(self, rule: Rule, bounds: Array) -> None:
+        super().__init__(None, radius=0.5, speed=1, rule=rule)
+        self._world = self._world._replace(bounds=bounds)
 
-        ufos, shrink = np.empty(count, UFO), 1 / diameter
-        for index in range(count):
-            ufo = ufos[index]
-            ufo["x"] = ufo["last_x"] = (positions[index, 0] - left) * shrink
-            ufo["y"] = ufo["last_y"] = (positions[index, 1] - top) * shrink
-            ufo["goal_x"] = (goals[index, 0] - left) * shrink
-            ufo["goal_y"] = (goals[index, 1] - top) * shrink
-            ufo["vx"], ufo["vy"] = velocities[index, 0] / speed, velocities[index, 1] / speed
-            ufo["status"] = FLYING
-        scale = _Scale(
-            1.0, speed * seconds * shrink, (walls[0] - left) * shrink, (walls[1] - top) * shrink,
-            (walls[2] - left) * shrink, (walls[3] - top) * shrink,
-        )  # fmt: skip
-        sight = max(REACH, braking_distance(scale.stride))
-        grid = new_grid(count, (right - left) * shrink, (bottom - top) * shrink, sight)
-        find_neighbours(ufos, grid, sight, 1.0)
-
-        obs = np.empty(_WIDTH)
-        for index in range(count):
-            see_neighbours(scale, ufos, index, obs)
-            steer(weights, obs, out[index])
-        return -1
-
-    return steer_all
+    def steer(
+        self, given: tuple[Array, ...], diameter: float, speed: float, seconds: float
+    ) -> Array:
+        if (missing := len(given[0]) - len(self)) > 0:
+            self.add(np.zeros((missing, 2)))
+        elif missing:
+            self.remove(slice(missing, None))
+        fault, changed = _take_over(self._units, given, diameter, speed)
+        self._grouped &= not changed
+        if fault >= 0:
+            agent, array = divmod(fault, 3)
+            value = given[array][agent].tolist()
+            cause = "too large" if all(map(math.isfinite, value)) else "NaN or infinite"
+            raise InputError(f"{_NAMES[array]}[{agent}] is {value}, which is {cause}")
+        self.step(stride := seconds * speed / diameter)
+        if stride <= self._longest_step:
+            return np.asarray(self._units["velocity"] * speed)
+        return np.asarray((self._units["position"] * diameter - given[0]) / seconds)
 
 
 def _positive(name: str, value: Any) -> float:
@@ -126,33 +110,20 @@ class Steering:
         self, radius: float, speed: float, bounds: Any = None, bot: PathLike = SHIPPED
     ) -> None:
         self.radius, self.speed = _positive("radius", radius), _positive("speed", speed)
-        self._walls = _walls(bounds)
-        saved = BotFile.load(bot)
-        if saved.kind != SteeringRule.kind:
-            raise InputError(f"{bot}: is not a steering rule; train one with --rules traffic")
-        self._weights = SteeringRule.load(saved, str(bot)).params[0]
-        self._steer_all = _crowd_steerer((len(self._weights) - OUTPUTS) // (INPUTS + 1 + OUTPUTS))
+        corners = np.reshape(_walls(bounds), (2, 2)) / (2 * self.radius)
+        self._crowd = _Mirror(read_rule(bot), corners[:0] if bounds is None else corners)
 
     def steer(self, positions: Any, velocities: Any, goals: Any, seconds: float) -> Array:
         """The velocities[agent, 2] to move at for the next `seconds`; pass them back next time.
 
         Agents that start apart and move by just these do not touch, as long as a step is at most a
-        third of the radius. Those that overlap move apart, and each stops at its goal.
+        third of the radius. Those that overlap move apart. Each stops at its goal, or beside those
+        who share it, and then gives way. Who has stopped is remembered by their place in the
+        arrays, so use one `Steering` for each crowd.
         """
         positions = _pairs("positions", positions, None)
         count = len(positions)
         given = positions, _pairs("velocities", velocities, count), _pairs("goals", goals, count)
-        out = np.zeros((count, 2))
         # A game's clock often gives 0 for its first frame.
-        seconds = _positive("seconds", seconds or 1e-9)
-        if count:
-            diameter = 2 * self.radius
-            fault = self._steer_all(
-                self._weights, given, self._walls, diameter, self.speed, seconds, out
-            )
-            if fault >= 0:
-                agent, array = divmod(fault, 3)
-                value = given[array][agent].tolist()
-                cause = "too large" if all(map(math.isfinite, value)) else "NaN or infinite"
-                raise InputError(f"{_NAMES[array]}[{agent}] is {value}, which is {cause}")
-        return out * self.speed
+        seconds = _positive("seconds", seconds) if seconds else 0.0
+        return self._crowd.steer(given, 2 * self.radius, self.speed, seconds)

@@ -1,15 +1,11 @@
 """A UFO's record. The swarm's state is an array of them."""
 
-from typing import Any
-
 import numpy as np
 
 from botcade.core import rng
 
 # Only this many UFOs that do not touch each other fit within two steps of touching a ninth.
 NEIGHBOURS = 8
-# Roots and quotients of 32-bit floats take half the time, and are most of a step's work.
-single: Any = np.float32
 FLYING, DEAD, HATCHING = range(3)  # a hatching UFO is dead, and will be reborn at its goal
 
 UFO = np.dtype(

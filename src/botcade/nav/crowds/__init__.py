@@ -1,0 +1,1 @@
+"""Crowds: units that find their way over a grid, and round each other."""
