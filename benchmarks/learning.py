@@ -1,8 +1,9 @@
 """Training with no options, and PPO beside Stable-Baselines3's and rejax's. One core, CPU time.
 
-python benchmarks/learning.py [gymnasium_ids] [untried_ids] [flappy] [peers]
+python benchmarks/learning.py [gymnasium_ids] [untried_ids] [methods] [flappy] [sb3] [rejax]
 
-`peers` needs the sb3 extra and, in REJAX_PYTHON, a Python that has rejax and `gymnax<1`.
+LunarLander needs Box2D. `sb3` needs the sb3 extra; `rejax` needs, in REJAX_PYTHON, a Python that
+has rejax and `gymnax<1`.
 """
 
 import json
@@ -10,6 +11,7 @@ import os
 import subprocess
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -23,17 +25,19 @@ from harness import figure, main
 
 SEEDS = range(5)
 PARTS = Path(__file__).parent / "learning_parts"
-SNAKE = Path(botcade.__file__).parent / "examples/snake/snake.py"
+EXAMPLES = Path(botcade.__file__).parent / "examples"
+SNAKE = EXAMPLES / "snake/snake.py"
 GOALS = {
     "CartPole-v1": 475, "Acrobot-v1": -100, "MountainCar-v0": -110, "MountainCarContinuous-v0": 90,
     "FrozenLake-v1": 0.7, "LunarLander-v3": 200, "Pendulum-v1": -200,
 }  # fmt: skip
 UNTRIED = {"FrozenLake8x8-v1": 0.85, "Taxi-v4": 7, "LunarLanderContinuous-v3": 200}
+COMPARED = [SNAKE, EXAMPLES / "racing/racing.py", "MountainCar-v0", "Pendulum-v1", "FrozenLake-v1"]
 # The game, its options, the observation, and the metric's mean that counts as solved.
 RACES = {
     "CartPole": (PARTS / "cartpole.py", {}, "default", "reward", 475),
-    "Flappy": ("flappy", {"rules": "gymnasium"}, "features", "pipes", 100),
-    "Snake": (SNAKE, {}, "default", "reward", 30),
+    "Flappy": ("flappy", {"rules": "gymnasium"}, "features", "pipes", 500),
+    "Snake": (SNAKE, {}, "default", "apples", 45),
 }
 SB3 = {"n_epochs": 4, "ent_coef": 0.01}
 SB3_SETTINGS = [
@@ -88,46 +92,77 @@ def untried_ids():
     _reach(UNTRIED, SEEDS[:1])
 
 
+def methods():
+    """Each method's mean reward on unseen episodes, after at most ten seconds; one seed."""
+    for game in COMPARED:
+        for method in ("ppo", "neat", "ga", "cma"):
+            trained(game, 0, 10, method=method, generations=1)
+            bot, seconds = trained(game, 0, 10, method=method)
+            score = botcade.evaluate(game, bot, episodes=200, seed=1000, workers=1)
+            note = f"after {seconds:.1f} s"
+            figure(f"{Path(game).name}: {method}", score.metrics["reward"], note=note)
+
+
 def flappy():
-    """PPO on the raw features of the `gymnasium` rules: pipes for each death, unshielded."""
-    options = {"method": "ppo", "observation": "features", "rules": "gymnasium"}
-    trained("flappy", 0, 120, generations=1, **options)
-    for seed in SEEDS:
-        bot, seconds = trained("flappy", seed, 120, **options)
-        score = botcade.evaluate("flappy", bot, rules="gymnasium", episodes=300, seed=1, workers=1)
-        pipes, deaths = (300 * score.metrics[name] for name in ("pipes", "died"))
-        note = f"{deaths:.0f} death(s) in {pipes:,.0f} pipes, after {seconds:.0f} s"
-        figure(f"seed {seed}", pipes / max(deaths, 1), "pipes", 26_000, note=note)
+    """PPO on the raw features; each bot then plays the real package, unshielded, up to 50,000."""
     from flappy_proof import package, play
 
-    passed, _ = play(package(30_000), bot, 0)
-    figure("the last bot in the real package, one game of up to 30,000", passed, "pipes", 26_000)
+    options = {"method": "ppo", "observation": "features", "rules": "gymnasium"}
+    trained("flappy", 0, 120, generations=1, **options)
+    scores = []
+    for seed in SEEDS:
+        bot, seconds = trained("flappy", seed, 120, **options)
+        scores.append(play(package(50_000), bot, seed)[0])
+        ours = botcade.evaluate("flappy", bot, rules="gymnasium", episodes=500, seed=9, workers=1)
+        pipes, deaths = (500 * ours.metrics[name] for name in ("pipes", "died"))
+        note = f"after {seconds:.0f} s; in our game, {deaths:.0f} death(s) in {pipes:,.0f} pipes"
+        figure(f"seed {seed}", scores[-1], "pipes", note=note)
+    figure("mean in the real package", np.mean(scores), "pipes", 26_000)
 
 
-def _seconds_to_solve(race, train_a_little, limit):
-    """Only the training counts, not these tests of its bot."""
+def _race(race, train_a_little, limit):
+    """The seconds until it is solved, or infinity; and the best score. Only the training counts."""
     game, options, _, metric, goal = race
-    seconds = 0.0
+    seconds, best = 0.0, -np.inf
     while seconds < limit:
         start = time.process_time()
         greedy = train_a_little()
         seconds += time.process_time() - start
         score = botcade.evaluate(game, greedy(), episodes=20, seed=99, workers=1, **options)
-        if score.metrics[metric] >= goal:
-            return seconds
-    return np.inf
+        if (best := max(best, score.metrics[metric])) >= goal:
+            return seconds, best
+    return np.inf, best
+
+
+def _begun(race, seed):
+    game = botcade.make_game(race[0], **race[1])
+    setup, stages = stages_of(game, write_recipe(game, "ppo", None, race[2], seed), "")
+    return Trainer(setup, stages, seed), stages[0]
 
 
 def _ours(race, seed):
-    """The default settings. Our own validation counts as training."""
-    game = botcade.make_game(race[0], **race[1])
-    trainer = Trainer(*stages_of(game, write_recipe(game, "ppo", None, race[2], seed), ""), seed)
+    """The default settings, a generation at a time. Our own validation counts as training."""
+    trainer, _ = _begun(race, seed)
 
     def generation():
         trainer.step()
         return lambda: trainer.champion
 
     return generation
+
+
+def _ours_by_update(race, seed):
+    """The default settings, tested as rejax is: after each update, with no validation."""
+    trainer, stage = _begun(race, seed)
+    learner = trainer.learner
+
+    def updates():
+        while True:
+            for experience, _ in stage.experience(learner, trainer.round):
+                learner.learn(experience, 0.0)
+                yield lambda: learner.candidate(0)
+
+    return updates().__next__
 
 
 def _sb3(race, seed, envs, hidden, **settings):
@@ -161,25 +196,52 @@ def _sb3(race, seed, envs, hidden, **settings):
     return some_updates
 
 
-def peers():
-    """Seconds until the greedy policy is good enough. A peer gets the best of three settings."""
+def _median_seconds(race, begin, limit, known=()):
+    """Over the seeds, the first of whose times may be known. It stops once most have failed."""
+    times = list(known)
+    for seed in SEEDS[len(times) :]:
+        failed = times.count(np.inf) > len(SEEDS) / 2
+        times.append(np.inf if failed else _race(race, begin(race, seed), limit)[0])
+    return np.median(times)
+
+
+def _beside_sb3(name, race):
+    _ours(race, 0)()
+    ours = _median_seconds(race, _ours, 60)
+    figure(f"{name}, to {race[4]} {race[3]}: ours", ours, "s")
+    limit, tries = max(3, GIVE_UP * ours), [partial(_sb3, **it) for it in SB3_SETTINGS]
+    firsts = [_race(race, begin(race, 0), limit) for begin in tries]
+    note = f"its settings' best scores on seed 0: {', '.join(f'{it[1]:.0f}' for it in firsts)}"
+    ranked = sorted(zip(firsts, tries, strict=True), key=lambda it: (it[0][0], -it[0][1]))
+    theirs = min(
+        _median_seconds(race, begin, limit, first[:1])
+        for first, begin in (ranked if limit < 10 else ranked[:1])
+    )
+    outcome = f"{theirs:.2f} s" if theirs < np.inf else f"not solved in {limit:.0f} s"
+    ratio = min(theirs, limit) / ours
+    figure(f"{name}: Stable-Baselines3 / ours", ratio, "x", 10, note=f"{outcome}; {note}")
+
+
+def sb3():
+    """Median seconds until the greedy policy is good enough; the peer's best of three settings."""
     for name, race in RACES.items():
-        _ours(race, 0)()
-        ours = np.median([_seconds_to_solve(race, _ours(race, seed), 60) for seed in SEEDS])
-        figure(f"{name}, to {race[4]} {race[3]}: ours", ours, "s")
-        seeds, limit = (SEEDS, 3) if ours < 0.2 else (SEEDS[:1], GIVE_UP * ours)
-        theirs = min(
-            np.median([_seconds_to_solve(race, _sb3(race, seed, **it), limit) for seed in seeds])
-            for it in SB3_SETTINGS
-        )
-        note = f"{theirs:.2f} s" if theirs < np.inf else f"not solved in {limit:.0f} s"
-        figure(f"{name}: Stable-Baselines3 / ours", min(theirs, limit) / ours, "x", 10, note=note)
-        if name == "CartPole" and (python := os.environ.get("REJAX_PYTHON")):
-            output = subprocess.check_output([python, PARTS / "rejax_cartpole.py"])
-            medians = sorted(json.loads(output).values())
-            note = ", ".join(f"{seconds:.3f} s" for seconds in medians)
-            figure(f"{name}: rejax / ours", medians[0] / ours, "x", 2, note=note)
+        _beside_sb3(name, race)
+
+
+def rejax():
+    """The same on CartPole, against rejax's best of five settings."""
+    if "REJAX_PYTHON" not in os.environ:
+        print("skipped: set REJAX_PYTHON")
+        return
+    race = RACES["CartPole"]
+    _ours(race, 0)()
+    ours = _median_seconds(race, _ours_by_update, 60)
+    figure("ours", ours, "s")
+    output = subprocess.check_output([os.environ["REJAX_PYTHON"], PARTS / "rejax_cartpole.py"])
+    medians = list(json.loads(output).values())
+    note = ", ".join(f"{seconds:.3f} s" for seconds in medians)
+    figure("rejax / ours", min(medians) / ours, "x", 2, note=note)
 
 
 if __name__ == "__main__":
-    main(gymnasium_ids, untried_ids, flappy, peers)
+    main(gymnasium_ids, untried_ids, methods, flappy, sb3, rejax)

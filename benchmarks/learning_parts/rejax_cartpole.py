@@ -17,6 +17,8 @@ SMALL = {"hidden": (32, 32), "num_envs": 16, "num_steps": 32, "num_epochs": 4, "
 SETTINGS = [
     SMALL | {"learning_rate": 0.003},
     SMALL | {"learning_rate": 0.01},
+    SMALL | {"learning_rate": 0.01, "num_envs": 8, "num_minibatches": 2, "gae_lambda": 0.9},
+    SMALL | {"learning_rate": 0.02, "hidden": (16, 16), "num_minibatches": 2, "gae_lambda": 0.9},
     SMALL | {"learning_rate": 0.003, "hidden": (64, 64), "num_envs": 32, "num_steps": 64},
 ]
 if hasattr(os, "sched_setaffinity"):

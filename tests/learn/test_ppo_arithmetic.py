@@ -6,8 +6,8 @@ import pytest
 from botcade import Actions
 from botcade.core.layers import layers_of
 from botcade.learn.advantages import generalised_advantages, thinned
+from botcade.learn.backpropagation import backpropagate
 from botcade.learn.distributions import likelihood
-from botcade.learn.fitting import backpropagate
 from botcade.learn.ppo import Samples, objective_gradients
 from botcade.learn.sampling import Decisions
 from botcade.learn.soap import Soap
@@ -68,7 +68,7 @@ def test_the_gradients_equal_finite_differences(space):
         return total
 
     at_outputs, at_log_std = objective_gradients(space, outputs, log_std, samples, 0.2, 0.3)
-    gradients = backpropagate(layers_of(sizes, vector), fed, at_outputs)
+    gradients = backpropagate(layers_of(sizes, vector), np.hstack([*fed, outputs]), at_outputs)
     gradients.append(0 * log_std if at_log_std is None else at_log_std)
     nudges = 1e-6 * np.eye(len(point))
     slow = [(objective(point + nudge) - objective(point - nudge)) / 2e-6 for nudge in nudges]

@@ -239,6 +239,8 @@ def _resumed(
         recipe.seed if choices["seed"] is None else rng.check_seed(choices["seed"]),
         recipe.options,
     )
+    if choices["config"] is None:
+        asked.options = recipe.options  # The game's defaults may have changed since.
     if choices["demos"] is None:
         asked.demos, asked.demonstrator = recipe.demos, recipe.demonstrator
     else:

@@ -4,17 +4,16 @@ An example gives each output a signed weight: which side of zero it should be on
 matters. scikit-learn's networks can weigh only whole examples, so they cannot be used here.
 """
 
-from collections.abc import Sequence
-from itertools import accumulate, pairwise
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
 from botcade.core.errors import InputError
-from botcade.core.layers import batched_forward_pass, layers_of
+from botcade.core.layers import layers_of
 from botcade.core.spaces import Actions
 from botcade.core.types import Array
+from botcade.learn.backpropagation import backpropagate, propagate
 from botcade.learn.blas import one_blas_thread
 from botcade.learn.breeding import draw
 from botcade.learn.dense import DenseNetwork
@@ -38,29 +37,11 @@ def signs(space: Actions, actions: Array) -> Array:
     return np.where(actions, 1, -1).astype(np.float32)
 
 
-def by_layer(sizes: Sequence[int], neurons: Array) -> list[Array]:
-    """Views of neurons[example, :] for the inputs, and then for each layer."""
-    return [neurons[:, start:end] for start, end in pairwise(accumulate(sizes, initial=0))]
-
-
-def backpropagate(layers: list[Array], values: list[Array], error: Array) -> list[Array]:
-    """Each layer's gradient, from the values[example, :] fed to each and the outputs' `error`."""
-    gradients: list[Array] = []
-    for layer, fed in zip(reversed(layers), reversed(values), strict=True):
-        gradients.insert(0, np.vstack([fed.T @ error, error.sum(0)]))
-        if fed is not values[0]:
-            error = error @ layer[:-1].T * (1 - fed * fed)
-    return gradients
-
-
 def loss_gradient(sizes: tuple[int, ...], vector: Array, obs: Array, targets: Array) -> Array:
     """Of the logistic loss, with each output of each example weighed by its target."""
-    neurons = np.empty((len(obs), sum(sizes)), np.float32)
-    *values, outputs = by_layer(sizes, neurons)
-    values[0][:] = obs
-    batched_forward_pass(sizes)(vector, neurons)
+    neurons, outputs = propagate(sizes, vector, obs)
     error = (np.abs(targets) * np.tanh(0.5 * outputs) - targets) / (2 * len(obs))
-    return np.concatenate(backpropagate(layers_of(sizes, vector), values, error), axis=None)
+    return np.concatenate(backpropagate(layers_of(sizes, vector), neurons, error), axis=None)
 
 
 def fit(

@@ -16,6 +16,7 @@ from botcade.core.documents import Model, validate
 from botcade.core.spaces import Actions
 from botcade.core.types import Array
 from botcade.learn.advantages import CONTEXT, Critic
+from botcade.learn.backpropagation import propagate
 from botcade.learn.blas import one_blas_thread
 from botcade.learn.dense import DenseNetwork, Layers
 from botcade.learn.distributions import likelihood
@@ -159,7 +160,8 @@ class PpoLearner(Tuner):
     def _samples(self, experience: Experience) -> Samples:
         """Brings the standard units up to date, too."""
         obs, earned, legal, draws, values, advantages, weights, *_ = experience
-        played, space = self._actor.forward(obs, self.vectors[0])[-1], self.policy.interface.actions
+        _, played = propagate(self.policy.sizes, self.vectors[0], obs)
+        space = self.policy.interface.actions
         old_log_probs = likelihood(space, played, self._log_std, draws, legal).log_probs
         inputs = np.column_stack([obs, earned.astype(np.float32)])
         returns, is_first = (values + advantages)[:, None], self._inputs.is_empty
@@ -184,17 +186,17 @@ class PpoLearner(Tuner):
         for _ in range(options.epochs):
             for rows in np.array_split(chance.permutation(count), minibatches):
                 some = Samples(*(column.take(rows, axis=0) for column in samples))
-                *fed, outputs = self._actor.forward(some.inputs[:, :-CONTEXT])
+                neurons, outputs = self._actor.forward(some.inputs[:, :-CONTEXT])
                 at_outputs, at_log_std = objective_gradients(
                     space, outputs, self._log_std, some, options.clip, entropy
                 )
-                self._actor.ascend(fed, at_outputs, rate)
+                self._actor.ascend(neurons, at_outputs, rate)
                 if at_log_std is not None:
                     step = LOG_STD_PACE * rate * self._log_std_optimiser.direction(at_log_std)
                     self._log_std[:] = np.clip(self._log_std + step, *LOG_STD_LIMITS)
-                *fed, values = self._critic.forward(some.inputs)
+                neurons, values = self._critic.forward(some.inputs)
                 error = (some.returns - values) * (some.weights[:, None] / len(rows))
-                self._critic.ascend(fed, error, rate)
+                self._critic.ascend(neurons, error, rate)
 
     def arrays(self) -> dict[str, Array]:
         parts: dict[str, Any] = {

@@ -5,11 +5,23 @@ Neighbouring tiles and features say much the same, which plain Adam is slow to u
 
 import numpy as np
 
+from botcade.core.jit import kernel
 from botcade.core.types import Array
 
 MOMENTUM, SMOOTHING, AXES_SMOOTHING = 0.9, 0.99, 0.98
 NEW_AXES_EVERY, FIRST_TURNS = 32, (1, 2, 8)  # steps
 WIDEST = 512  # A side that is longer keeps its own axes, as finding better ones would cost more.
+
+
+@kernel
+def _adam(gradient: Array, mean: Array, square: Array, filled: float, step: Array) -> None:
+    """`filled` is the share of `square` that gradients have replaced so far."""
+    for row in range(step.shape[0]):
+        for column in range(step.shape[1]):
+            at, latest = (row, column), gradient[row, column]
+            mean[at] += np.float32(1 - MOMENTUM) * (latest - mean[at])
+            square[at] += np.float32(1 - SMOOTHING) * (latest * latest - square[at])
+            step[at] = mean[at] / (np.sqrt(abs(square[at]) / np.float32(filled)) + np.float32(1e-8))
 
 
 class Soap:
@@ -33,9 +45,8 @@ class Soap:
             self._turn_axes()
         for side, axes in self._axes.items():
             gradient = gradient @ axes if side else axes.T @ gradient
-        self._mean += (1 - MOMENTUM) * (gradient - self._mean)
-        self._square += (1 - SMOOTHING) * (gradient * gradient - self._square)
-        step = self._mean / (np.sqrt(np.abs(self._square) / (1 - SMOOTHING**steps)) + 1e-8)
+        step = np.empty_like(self._mean)
+        _adam(gradient, self._mean, self._square, 1 - SMOOTHING**steps, step)
         for side, axes in self._axes.items():
             step = step @ axes.T if side else axes @ step
         return step

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from botcade.core.layers import batched_forward_pass, layers_of, parameter_count
+from botcade.core.layers import layers_of, parameter_count
 from botcade.core.types import Array
-from botcade.learn.fitting import backpropagate, by_layer
+from botcade.learn.backpropagation import backpropagate, propagate
 from botcade.learn.soap import Soap
 
 FURTHEST = 5  # standard units: a scale is wide enough that no number seen so far lies beyond
@@ -67,17 +67,12 @@ class Trainable:
             layer[:] = chance.normal(0, len(layer) ** -0.5, layer.shape)
         self._optimisers = [Soap(layer) for layer in self._layers]
 
-    def forward(self, inputs: Array, vector: Array | None = None) -> list[Array]:
-        """The inputs[example, :], and then each layer's neurons; with other weights, if given."""
-        neurons = np.empty((len(inputs), sum(self.sizes)), np.float32)
-        layers = by_layer(self.sizes, neurons)
-        layers[0][:] = inputs
-        batched_forward_pass(self.sizes)(self.vector if vector is None else vector, neurons)
-        return layers
+    def forward(self, inputs: Array) -> tuple[Array, Array]:
+        return propagate(self.sizes, self.vector, inputs)
 
-    def ascend(self, fed: list[Array], error: Array, rate: float) -> None:
+    def ascend(self, neurons: Array, error: Array, rate: float) -> None:
         """Step up an objective whose gradient at the outputs is `error`, after `forward`."""
-        gradients = backpropagate(self._layers, fed, error)
+        gradients = backpropagate(self._layers, neurons, error)
         for layer, soap, gradient in zip(self._layers, self._optimisers, gradients, strict=True):
             layer += rate * soap.direction(gradient)
 
