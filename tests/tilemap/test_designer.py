@@ -61,6 +61,7 @@ def test_with_no_legend_one_draft_serves_all_the_maps(cli):
         ('ignore = ["Decoration"]', "", "does not cover 'Decoration'"),
         ('ignore = ["Decoration"]', 'slope = ["Decoration"]', "slopes are not supported"),
         ('ignore = ["Decoration"]', "fps = 30", "move it above"),
+        ('"player"', '"@48,3"', "outside its 48 columns"),
         ('"spikes"', '"spike"', "did you mean 'spikes'"),
         ('start = ["player"]', 'start = ["player", "Things:coin"]', "start_number"),
     ],
@@ -84,6 +85,23 @@ def test_slopes_and_moving_platforms_are_refused_by_name(cli, thing, words):
     added = f'<object type="plank" x="64" y="64" {thing}</objectgroup>'
     edit("maps/1-meadow.tmx", "</objectgroup>", added)
     assert cli("check", "tilemap", "maps/1-meadow.tmx", "--rules", "rules.toml").refused(words)
+
+
+def test_a_tiles_own_slope_is_refused_unless_tiles_count_whole(cli):
+    slope = '<objectgroup><object x="0" y="0"><polygon points="0,16 16,0 16,16"/></object>'
+    edit("maps/tiles.tsx", "</tileset>", f'<tile id="0">{slope}</objectgroup></tile></tileset>')
+    level = "check", "tilemap", "maps/1-meadow.tmx", "--rules", "rules.toml"
+    assert cli(*level).refused("'Ground:0'", "slopes", "tile_shapes = false")
+    assert cli(*level, "--set", "tile_shapes=false").status == 0
+
+
+def test_a_start_and_an_exit_may_be_given_as_cells(cli):
+    edit(
+        "rules.toml", 'start = ["player"]\nexit = ["flag"]', 'start = "@1,10"\nexit = "@5, 0:5,10"'
+    )
+    edit("rules.toml", '"Decoration"', '"Decoration", "player", "flag"')
+    verdict = botcade.check("tilemap", "maps/1-meadow.tmx", rules="rules.toml")
+    assert verdict.game.layout.of("exit").tolist() == [[80, 0, 16, 176]] and verdict.steps < 40
 
 
 def test_a_terminal_shows_progress_and_is_left_clean(cli, monkeypatch):

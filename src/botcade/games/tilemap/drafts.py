@@ -13,18 +13,19 @@ from botcade.nav.maps.pieces import Piece
 LISTED_TILES, LISTED_ENTRIES = 32, 60
 # The first that fits is taken.
 _WORDS = {
-    "ignore": "back|bg|parallax|deco|shadow|text|enem|monster|moving|slope",
+    "ignore": "back|bg|parallax|deco|shadow|text|enem|monster",
     "one_way": "one.?way|semi.?solid|jump.?thr|platform|plank",
     "ladder": "ladder|vine|rope",
     "spring": "spring|bounce|trampoline",
     "hazard": "hazard|spike|lava|death|kill|danger",
-    "coin": "coin|gem|treasure|chest|collect|pickup|fruit",
+    "coin": "coin|gem|treasure|chest|collect|pickup|fruit|diamond|gold|silver|cherr",
     "key": r"key(?!board)",
     "door": "door|gate",
     "exit": "exit|goal|finish|flag",
     "start": r"start\b|player|hero|^spawn\b",
     "solid": r"solid|walls?\b|ground|foreground|collision|terrain|block|floor|dirt|stone|brick",
 }
+_UNSUPPORTED = re.compile(r"\b(moving|slope|ramp)")
 _LETTERS = {
     "start": "PM@", "exit": "EFG", "solid": "#X1", "one_way": "=", "coin": "o$C", "hazard": "^",
     "ladder": "H", "key": "kK", "door": "D",
@@ -50,20 +51,28 @@ def _quoted(entries: list[str]) -> str:
 def draft_legend(pieces: Iterable[Piece]) -> str:
     """One legend, as TOML, for the pieces of any number of maps."""
     guesses: dict[str, str | None] = {}
+    unsupported: dict[str, None] = {}
     tiles: dict[str, Counter[int]] = defaultdict(Counter)
     for piece in pieces:
         entry = entry_for(piece)
         if not piece.is_blank and entry not in guesses:
-            guesses[entry] = _guess(entry)
+            guesses[entry] = _guess(entry) or _guess(piece.layer)
+            if _UNSUPPORTED.search(spaced(f"{piece.layer} {entry}")):
+                guesses[entry], unsupported[entry] = "ignore", None
         if entry == piece.layer and piece.number is not None:
             tiles[entry][piece.number] += len(piece.boxes)
-    if len(tiles) == 1 and "solid" not in guesses.values():  # The floor must be somewhere.
-        guesses[next(iter(tiles))] = "solid"
+    floors = [it for it in tiles if len(tiles) == 1 or guesses[it] in ("one_way", None)]
+    if floors and "solid" not in guesses.values():  # The floor must be somewhere.
+        guesses[max(floors, key=lambda layer: tiles[layer].total())] = "solid"
     entries = {role: [it for it in guesses if guesses[it] == role] for role in (*_WORDS, None)}
     lines = ["[legend]"]
     for role in ROLES:
         if entries[role] or role in ("start", "exit", "solid"):
             lines.append(f"{role} = {_quoted(entries[role])}")
+    if not entries["start"]:
+        lines.append('# If your code sets the start, give its column and row: start = ["@3,10"]')
+    if unsupported:
+        lines.append(f"# Slopes and moving things are not supported: {_quoted([*unsupported])}")
     if entries[None]:
         lines.append(f"# No role was guessed for {_quoted(entries[None])}; move any that has one.")
     lines.append(f"ignore = {_quoted(entries['ignore'] + entries[None])}")

@@ -1,6 +1,7 @@
 """A level: the boxes of each role, from a map and its legend."""
 
 import re
+from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -16,9 +17,13 @@ from botcade.nav.maps.pieces import MOST_CELLS, Piece, boxes_at, boxes_of
 from botcade.nav.maps.tile_map import FURTHEST, LARGEST_TILE, TileMap, cells_under
 
 FLOORS = ("solid", "one_way", "door")
+_CELL = r" *(-?\d{1,9}) *, *(-?\d{1,9}) *"
+_AREA = re.compile(f"@{_CELL}(?::{_CELL})?")
 _SLOPE = re.compile(r"\b(slopes?|sloped|ramps?)\b")
 _MOVER = re.compile(r"\b(moving|mover|movable|elevators?|lifts?)\b")
 _MOTION = re.compile(r"\b(speed|velocity|path|patrol|waypoints?|dx|dy|moves?|change [xy])\b")
+
+_NO_START = 'name it in the legend, or give its column and row, as in start = ["@3,10"]'
 
 _Pixels = Annotated[float, Field(gt=-FURTHEST, lt=FURTHEST)]
 _Length = Annotated[float, Field(ge=0, lt=FURTHEST)]
@@ -65,7 +70,10 @@ class Level(Model):
 def level_from(tile_map: TileMap, settings: TilemapSettings) -> dict[str, Any]:
     if not settings.legend:
         raise no_legend(tile_map.source, tile_map.pieces)
-    assigned = legends.assign(tile_map.pieces, settings.legend, tile_map.source)
+    things = tile_map.pieces if settings.tile_shapes else list(map(_whole, tile_map.pieces))
+    assigned = legends.assign(things, settings.legend, tile_map.source)
+    for name, entries in settings.legend.items():
+        assigned[name] += [_area(it, tile_map) for it in map(_AREA.fullmatch, entries) if it]
     outside = _around_rooms(tile_map, boxes_of(assigned.get("solid", ()))) if tile_map.rooms else {}
     boxes = dict.fromkeys(ROLES, boxes_of(()))
     kinds: dict[str, list[str]] = {role: [] for role in LOCKS}
@@ -89,6 +97,23 @@ def level_from(tile_map: TileMap, settings: TilemapSettings) -> dict[str, Any]:
     return dict(level)
 
 
+def _whole(piece: Piece) -> Piece:
+    return piece if piece.tile_boxes is None else replace(piece, boxes=piece.tile_boxes, shape="")
+
+
+def _area(entry: re.Match[str], tile_map: TileMap) -> Piece:
+    """The cells that an entry such as @3,10 or @90,0:91,19 gives, for what a game's code places."""
+    numbers = [int(number) for number in entry.groups() if number]
+    corners = np.reshape(numbers, (-1, 2)) - tile_map.first_cell
+    if corners.min() < 0 or (corners >= (tile_map.columns, tile_map.rows)).any():
+        raise InputError(
+            f"{tile_map.source}: {entry[0]!r} is outside its {tile_map.columns} columns and "
+            f"{tile_map.rows} rows, which count from its top left"
+        )
+    box = np.array([corners.min(0), np.ptp(corners, axis=0) + 1]) * tile_map.tile_size
+    return Piece(box.reshape(1, 4).astype(np.float64))
+
+
 def _refuse_unsupported(piece: Piece, role: str, source: str) -> None:
     if role not in FLOORS:
         return
@@ -109,6 +134,8 @@ def _refuse_unsupported(piece: Piece, role: str, source: str) -> None:
     raise InputError(
         f"{source}: {legends.narrow_entry_for(piece)!r} {what} are not supported. Replace it with "
         "upright boxes that stay still, or list it under ignore"
+        + "; if your game collides with whole tiles, set tile_shapes = false"
+        * bool(piece.shape and piece.tile_boxes is not None)
     )
 
 
@@ -146,7 +173,7 @@ def _one_start(starts: Array, settings: TilemapSettings, tile_map: TileMap) -> A
     number = settings.start_number or 1
     if not len(starts):
         entries = settings.legend.get("start")
-        cure = f"nothing in it is {legends.listed(entries)}" if entries else "the legend names none"
+        cure = f"nothing in it is {legends.listed(entries)}" if entries else _NO_START
         raise InputError(f"{tile_map.source}: has no start; {cure}")
     if number > len(starts) or (len(starts) > 1 and settings.start_number is None):
         raise InputError(

@@ -50,6 +50,9 @@ class TilemapSettings(Settings):
     drop_through: bool = Field(False, description="Down drops through a one-way platform")
     keep_keys: bool = Field(False, description="A key opens every door of its kind, not just one")
     tile_size: Annotated[float, NotARule] = _amount(16, "For text and CSV levels", 1, 4096)
+    tile_shapes: Annotated[bool, NotARule] = Field(
+        True, description="Use the collision shapes of Tiled's tiles; if false, whole tiles"
+    )
     start_number: Annotated[int | None, NotARule] = Field(
         None, ge=1, description="Which start to use, of several, counted from 1 left to right"
     )

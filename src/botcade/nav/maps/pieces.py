@@ -31,6 +31,7 @@ class Piece:
     name: str = ""
     properties: Mapping[str, str] = field(default_factory=dict)
     shape: str = ""  # what it is, such as "polygon", if the boxes are only its bounds
+    tile_boxes: Array | None = None  # the whole tiles, if `boxes` are their collision shapes
     is_blank: bool = False  # it stands for empty space, so it needs no role
 
 

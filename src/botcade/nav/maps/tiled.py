@@ -182,13 +182,13 @@ class _Reader:
         shape: str = "",
     ) -> None:  # fmt: skip
         """Tiles or an object. A tile's collision shapes, within `drawn`, replace `boxes`."""
-        inherited = tile.values if tile else {}
+        inherited, tile_boxes = tile.values if tile else {}, None
         if tile is not None:
             self._sprites += tile.sprites(drawn, len(self._pieces)) if layer.is_shown else []
             shares, tile_shape = tile.collision()
             if shares is not None and not shape:
                 self._allowance.take_tiles(len(drawn) * (len(shares) - 1))
-                boxes = np.tile(drawn[:, None, 2:], 2) * shares
+                tile_boxes, boxes = boxes, np.tile(drawn[:, None, 2:], 2) * shares
                 boxes[..., :2] += drawn[:, None, :2]
                 boxes, shape = boxes.reshape(-1, 4).round(4), tile_shape
         self._pieces.append(
@@ -196,6 +196,6 @@ class _Reader:
                 boxes, layer.name, layer.groups, tile.number if tile else None,
                 tile.tileset.name if tile else "", class_of(own) or class_of(inherited),
                 str(own.get("name") or ""),
-                layer.properties | properties_of(inherited) | properties_of(own), shape,
+                layer.properties | properties_of(inherited) | properties_of(own), shape, tile_boxes,
             )
         )  # fmt: skip
