@@ -5,6 +5,7 @@ through kernels; and SIMD vectors. All but the first exist only in kernels.
 """
 
 import contextlib
+import gc
 import operator
 import pickle
 import traceback
@@ -54,6 +55,26 @@ def on_compile(callback: Callable[[], None]) -> None:
             pass
 
     event.register("numba:compile", Listener())
+
+
+class _PauseCollector(event.Listener):
+    """Compiling makes so many objects that looking for cycles would take a twentieth of it."""
+
+    depth, was_on = 0, False
+
+    def on_start(self, details: Any) -> None:
+        if self.depth == 0:
+            self.was_on = gc.isenabled()
+            gc.disable()
+        self.depth += 1
+
+    def on_end(self, details: Any) -> None:
+        self.depth -= 1
+        if self.depth == 0 and self.was_on:
+            gc.enable()
+
+
+event.register("numba:compile", _PauseCollector())
 
 
 class _KernelCache:
