@@ -13,7 +13,7 @@ from botcade.neat.engine.networks import Networks, compile_networks
 class Cohort:
     """A pool that is known to fit its numbers of inputs and outputs. It never changes."""
 
-    __slots__ = ("_networks", "functions", "inputs", "outputs", "pool", "ready", "touched")
+    free_node_key = 0  # if it is known: a key above those of all its nodes
 
     def __init__(self, pool: Pool, inputs: int, outputs: int, functions: Functions) -> None:
         self.pool, self.inputs, self.outputs, self.functions = pool, inputs, outputs, functions

@@ -138,7 +138,7 @@ _READERS = {model: itemgetter(*model.model_fields) for model in _NAMES}
 
 def checked(section: Any, model: type[M]) -> M:
     """A section's keys as they now stand, checked. It is the same object until one changes."""
-    own = vars(section)
+    own = section.__dict__
     try:
         values = _READERS[model](own)
     except KeyError:  # a section of the program's own, or from one of neat-python's pickles

@@ -20,6 +20,8 @@ _PLAIN = Stock(DefaultGenome, "__init__")
 class Generation:
     """Genomes in a fixed order. Those that the engine made become objects on first use."""
 
+    is_from_indexer = False  # if so, its keys lie below those that are still to come
+
     def __init__(self, keys: Array, cohort: Cohort | None, kind: type) -> None:
         self.keys, self.cohort, self.kind = keys, cohort, kind
         self._names: list[Any] | None = None
@@ -114,15 +116,15 @@ class Generation:
 
     def give(self, fitness: Array) -> None:
         self._fitness = fitness
-        for genome, value in zip(self._genomes or (), fitness.tolist(), strict=False):
-            genome.fitness = value
+        if self._genomes is not None:
+            for genome, value in zip(self._genomes, fitness.tolist(), strict=True):
+                genome.fitness = value
 
     def earlier_fitness(self) -> Array:
         """The fitness that each genome has kept from before, or NaN."""
         try:
-            return np.array([genome.fitness for genome in self.genomes], np.float64).reshape(
-                len(self)
-            )
+            values = np.array([genome.fitness for genome in self.genomes], np.float64)
+            return values.reshape(len(self.keys))
         except (TypeError, ValueError):
             return np.full(len(self), np.nan)
 

@@ -301,7 +301,7 @@ _FOUNDING = Stock(
     "compute_full_connections",
     *(name for name in vars(DefaultGenome) if name.startswith("connect_")),
 )
-_BREEDING = Stock(DefaultGenome, "configure_crossover", "mutate")
+BREEDING = Stock(DefaultGenome, "configure_crossover", "mutate")
 _SECTION = Stock(DefaultGenomeConfig, "get_new_node_key", "check_structural_mutation_surer")
 _DISTANCE = Stock(DefaultGenome, "distance")
 
@@ -330,7 +330,7 @@ def is_founded_in_arrays(kind: type, section: Any) -> bool:
 
 
 def is_bred_in_arrays(kind: type, section: Any) -> bool:
-    return _BREEDING.in_class(kind) and suits_arrays(kind, section)
+    return BREEDING.in_class(kind) and suits_arrays(kind, section)
 
 
 def is_compared_in_arrays(kind: type, section: Any) -> bool:

@@ -20,7 +20,11 @@ class Stock:
         return issubclass(kind, self._kind) and self._read(kind) == self._ours
 
     def in_object(self, thing: Any) -> bool:
-        return self.in_class(type(thing)) and self._names.isdisjoint(vars(thing))
+        return (
+            isinstance(thing, self._kind)
+            and self._read(type(thing)) == self._ours
+            and self._names.isdisjoint(thing.__dict__)
+        )
 
 
 def _unshared(value: Any) -> Any:

@@ -151,10 +151,11 @@ class Population(SetsStateByName):
         kind = getattr(self.config.genome_config, "node_gene_type", object)
         return issubclass(kind, DefaultNodeGene)
 
-    def _reproduce(self, size: int) -> None:
+    def _reproduce(self, size: int, fitness: Any) -> None:
         arguments = self.config, self.species, size, self.generation
         if _REPRODUCE.in_object(self.reproduction):
-            self._members = self.reproduction._reproduce(*arguments)
+            scored = self._members, None if isinstance(fitness, list) else fitness
+            self._members = self.reproduction._reproduce(*arguments, scored)
         else:
             self.population = self.reproduction.reproduce(*arguments)
 
@@ -240,7 +241,7 @@ class Population(SetsStateByName):
             if not given.no_fitness_termination and self._reaches(fitness, given.fitness_threshold):
                 reporters.found_solution(self.config, self.generation, best)
                 break
-            self._advance(given)
+            self._advance(given, fitness)
             if isinstance(best, PackedGenome) and self._members.has_objects:
                 best.detach()  # it is the one that programs keep
             if reporters.reporters:
@@ -253,7 +254,7 @@ class Population(SetsStateByName):
     def _evaluate(self, evaluate: Callable[[Generation], None]) -> tuple[Any, Any]:
         """The best genome, and everyone's fitness."""
         members = self._current()
-        may_be_saved = self._restored_task or self.reporters.reporters
+        may_be_saved = self._restored_task or self.reporters.may_save()
         before = members.earlier_fitness() if may_be_saved else None
         evaluate(members)
         members = self._current()
@@ -274,8 +275,8 @@ class Population(SetsStateByName):
             return bool(_ON_ARRAYS[criterion](fitness) >= min(threshold, 1e300))
         return bool(criterion(list(fitness)) >= threshold)
 
-    def _advance(self, given: NeatSection) -> None:
-        self._reproduce(given.pop_size)
+    def _advance(self, given: NeatSection, fitness: Any) -> None:
+        self._reproduce(given.pop_size, fitness)
         has_died_out = not self.species.species
         if has_died_out:
             self.reporters.complete_extinction()

@@ -8,6 +8,8 @@ import numpy as np
 
 from botcade.neat.species import size_of
 
+_ONLY_READING = frozenset(("StdOutReporter", "StatisticsReporter"))
+
 
 class BaseReporter:
     """Override the events that you care about."""
@@ -49,6 +51,10 @@ class ReporterSet:
     def has_own(self) -> bool:
         """Whether any is of a program's own class."""
         return any(not type(one).__module__.startswith("botcade.") for one in self.reporters)
+
+    def may_save(self) -> bool:
+        """Whether any might write a checkpoint."""
+        return not _ONLY_READING.issuperset([type(one).__name__ for one in self.reporters])
 
     def add(self, reporter: BaseReporter) -> None:
         self.reporters.append(reporter)

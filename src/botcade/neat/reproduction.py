@@ -12,13 +12,14 @@ from botcade.core.types import Array
 from botcade.neat.cohort import Cohort, cohort_of
 from botcade.neat.config_items import Component, checked
 from botcade.neat.engine.attributes import Heredity, heredity
-from botcade.neat.engine.breeding import ELITE, Brood, choose_parents, make_children, pruning
+from botcade.neat.engine.breeding import ELITE, choose_parents, make_children, pruning
 from botcade.neat.engine.evolution import free_node_key
 from botcade.neat.engine.founding import found
+from botcade.neat.engine.ranking import Brood, Ranking
 from botcade.neat.engine.speciation import brood_spans
 from botcade.neat.engine.species import Stagnation, brood_sizes, plan_broods, with_room
 from botcade.neat.generation import Generation
-from botcade.neat.genome import Plan, is_bred_in_arrays, is_founded_in_arrays, suits_arrays
+from botcade.neat.genome import BREEDING, Plan, is_founded_in_arrays, suits_arrays
 from botcade.neat.indexer import Indexer, take
 from botcade.neat.innovation import InnovationTracker
 from botcade.neat.overrides import SetsStateByName, Stock
@@ -114,9 +115,13 @@ class DefaultReproduction(SetsStateByName, Component):
             twin.key, twin.fitness = key, None
         self._family.add(keys)
         parents = Generation.of_lists(keys.tolist(), twins)
-        return self._breed(config, parents, np.arange(count), [(0, count, min(count, size), size)])
+        in_order = Ranking(-np.arange(count), keys, np.zeros(count), [0])
+        return self._breed(config, parents, in_order, [(0, count, min(count, size), size)])
 
-    def _reproduce(self, config: Any, species_set: Any, total: int, generation: int) -> Generation:
+    def _reproduce(
+        self, config: Any, species_set: Any, total: int, generation: int, scored: Any = (None, None)
+    ) -> Generation:
+        """`scored` may be a Generation and its scores, to save reading them again."""
         config.genome_config.innovation_tracker = self.innovation_tracker
         self.innovation_tracker.reset_generation()
         given, stagnation = checked(self.reproduction_config, ReproductionSection), self.stagnation
@@ -126,7 +131,7 @@ class DefaultReproduction(SetsStateByName, Component):
         if not census.species:
             species_set.species = {}
             return Generation.of({})
-        ranking = census.ranking()
+        ranking = census.ranking(scored[1] if is_ours and scored[0] is census.members else None)
         if is_ours:
             verdicts = stagnation._judge(census.species, ranking, generation)
         going = [
@@ -141,10 +146,11 @@ class DefaultReproduction(SetsStateByName, Component):
             return Generation.of({})
 
         broods = plan_broods(going, ranking, total, given, self.compute_spawn)
-        mean = sum([species.adjusted_fitness for species in going]) / len(going)
-        self.reporters.info(f"Average adjusted fitness: {mean:.3f}")
+        if getattr(self.reporters, "reporters", True):
+            mean = sum([species.adjusted_fitness for species in going]) / len(going)
+            self.reporters.info(f"Average adjusted fitness: {mean:.3f}")
         prunes = isinstance(stagnation, DefaultStagnation) and stagnation._is_pruning(generation)
-        young = self._breed(config, census.members, ranking.order, broods, prunes)
+        young = self._breed(config, census.members, ranking, broods, prunes)
         for species in going:
             species.members = {}
         if isinstance(species_set, DefaultSpeciesSet):
@@ -153,13 +159,18 @@ class DefaultReproduction(SetsStateByName, Component):
         return young
 
     def _breed(
-        self, config: Any, old: Generation, ranked: Array, broods: list[Brood], prunes: bool = False
+        self,
+        config: Any,
+        old: Generation,
+        ranking: Ranking,
+        broods: list[Brood],
+        prunes: bool = False,
     ) -> Generation:
         kind, section = config.genome_type, config.genome_config
-        parents = choose_parents(ranked, broods, self._generator)
-        is_elite = parents[:, 1] == ELITE
-        new_keys = take(self.genome_indexer, len(parents), least=old.keys.max().item() + 1)
-        keys = np.where(is_elite, old.keys[parents[:, 0]], new_keys)
+        size = sum([brood[3] for brood in broods])
+        least = 0 if old.is_from_indexer else old.keys.max().item() + 1
+        new_keys = take(self.genome_indexer, size, least)
+        keys, parents = choose_parents(ranking, broods, new_keys, self._generator)
         self._family.add(new_keys, old.keys, parents)
         cohort = old.try_to_pack(section) if suits_arrays(kind, section) else None
         if cohort is None:
@@ -168,7 +179,7 @@ class DefaultReproduction(SetsStateByName, Component):
         rules = section.rules()
         if prunes:
             rules = heredity(pruning(checked(section, GenomeSection)), section.functions)
-        if not is_bred_in_arrays(kind, section):
+        if not BREEDING.in_class(kind):
             self._next_node = max(self._next_node, section.next_node_key)
             crossed = self._children(section, cohort, parents, section.rules(mutating=False))
             each_alone = np.arange(len(parents)).repeat(2).reshape(-1, 2)
@@ -177,9 +188,10 @@ class DefaultReproduction(SetsStateByName, Component):
             return _breed_objects(kind, section, old, new_keys.tolist(), plan.parents, plan)
 
         young = Generation(keys, self._children(section, cohort, parents, rules), kind)
+        young.is_from_indexer = True
         if old.has_objects:
             # An elite is a new object, so that the old one stays what it was, with the same extras.
-            for place in np.flatnonzero(is_elite).tolist():
+            for place in (parents[:, 1] == ELITE).nonzero()[0].tolist():
                 elite, before = young.genomes[place], old.genomes[parents[place, 0]]
                 extras = before.extras() if isinstance(before, PackedGenome) else {}
                 for name, value in (extras | {"key": elite.key, "fitness": before.fitness}).items():
@@ -187,10 +199,13 @@ class DefaultReproduction(SetsStateByName, Component):
         return young
 
     def _children(self, section: Any, old: Cohort, parents: Array, rules: Heredity) -> Cohort:
-        next_node = max(self._next_node, section.least_node_key, free_node_key(old.pool))
+        unused = old.free_node_key or free_node_key(old.pool)
+        next_node = max(self._next_node, section.least_node_key, unused)
         pool, self._next_node = make_children(old.pool, parents, rules, next_node, self._generator)
         section.next_node_key = max(section.next_node_key, self._next_node)
-        return cohort_of(pool, section)
+        young = cohort_of(pool, section)
+        young.free_node_key = self._next_node
+        return young
 
 
 def _breed_objects(

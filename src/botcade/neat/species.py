@@ -11,8 +11,9 @@ from botcade.core.errors import InputError
 from botcade.core.types import Array
 from botcade.neat.config_items import Component, checked
 from botcade.neat.engine.distances import Measure
+from botcade.neat.engine.ranking import Ranking
 from botcade.neat.engine.speciation import next_threshold, sort_genomes, sort_pool, speciate
-from botcade.neat.engine.species import Ranking, SpeciesStats
+from botcade.neat.engine.species import SpeciesStats
 from botcade.neat.generation import Generation
 from botcade.neat.genome import is_compared_in_arrays
 from botcade.neat.indexer import Indexer
@@ -32,9 +33,10 @@ class Census(NamedTuple):
     species: list[Any]
     species_of: Array
 
-    def ranking(self) -> Ranking:
+    def ranking(self, scores: Array | None = None) -> Ranking:
         keys = [species.key for species in self.species]
-        return Ranking(self.members.scores(), self.members.keys, self.species_of, keys)
+        scores = self.members.scores() if scores is None else scores
+        return Ranking(scores, self.members.keys, self.species_of, keys)
 
     def members_of(self, index: int) -> dict[Any, Any]:
         names, genomes = self.members.names, self.members.genomes

@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import Any
 
 from botcade.neat.config_items import Component, checked
-from botcade.neat.engine.species import NO_RECORD, Ranking, Stagnation
+from botcade.neat.engine.ranking import Ranking
+from botcade.neat.engine.species import NO_RECORD, Stagnation
 from botcade.neat.math_util import stat_functions
 from botcade.neat.overrides import SetsStateByName
 from botcade.neat.sections import StagnationSection

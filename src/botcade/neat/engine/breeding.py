@@ -1,6 +1,6 @@
 """Choosing parents, and making children by crossover and mutation."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from botcade.core.types import Array, Record
 from botcade.neat.engine.attributes import BIAS, WEIGHT, Heredity, clamp, mutate_link, mutate_node
 from botcade.neat.engine.binding import with_fixed_types
 from botcade.neat.engine.genes import MAX_NODE_KEY, Pool, empty_pool, genes_of
+from botcade.neat.engine.ranking import Brood, Ranking
 from botcade.neat.engine.structure import (
     SPARE_LINKS,
     SPARE_NODES,
@@ -25,27 +26,33 @@ ELITE = -1  # in place of a second parent: the child is the first, unchanged
 BLEND_LOW, BLEND_HIGH = -1.0, 0.6
 
 
-Brood = tuple[int, int, int, int]  # first place in a ranking, parents, elites, children in all
+class Children(NamedTuple):
+    keys: Array  # an elite keeps its own
+    parents: Array  # for each, [fitter parent, other parent or ELITE]
 
 
-def choose_parents(ranked: Array, broods: list[Brood], generator: Array) -> Array:
-    """For each child, [fitter parent, other parent or ELITE].
+def choose_parents(
+    ranking: Ranking, broods: list[Brood], new_keys: Array, generator: Array
+) -> Children:
+    """Each species has a brood, and each child a key in `new_keys`, which elites skip."""
+    listed = np.array(broods, np.int64)
+    children = Children(new_keys.copy(), np.empty((len(new_keys), 2), np.int64))
+    _choose_parents(ranking.order(listed), ranking.keys, listed, generator, *children)
+    return children
 
-    `ranked` lists genomes by species, the fittest of each first, and each species has a brood.
-    """
-    parents = np.empty((sum([brood[3] for brood in broods]), 2), np.int64)
-    _choose_parents(ranked, np.array(broods, np.int64), generator, parents)
-    return parents
 
-
+@with_fixed_types
 @kernel
-def _choose_parents(ranked: Array, broods: Array, generator: Array, parents: Array) -> None:
+def _choose_parents(
+    ranked: Array, old_keys: Array, broods: Array, generator: Array, keys: Array, parents: Array
+) -> None:
     child = 0
     for brood in range(len(broods)):
         first, breeders = broods[brood, 0], broods[brood, 1]
         for place in range(broods[brood, 3]):
             if place < broods[brood, 2]:
                 fitter, other = ranked[first + place], ELITE
+                keys[child] = old_keys[fitter]
             else:
                 one, two = rng.below(generator, breeders), rng.below(generator, breeders)
                 fitter, other = ranked[first + min(one, two)], ranked[first + max(one, two)]

@@ -17,8 +17,9 @@ from botcade.neat.engine.breeding import ELITE, choose_parents, make_children, p
 from botcade.neat.engine.distances import Measure
 from botcade.neat.engine.founding import found
 from botcade.neat.engine.genes import Pool, pool_fault
+from botcade.neat.engine.ranking import Ranking
 from botcade.neat.engine.speciation import brood_spans, next_threshold, sort_pool, speciate
-from botcade.neat.engine.species import Ranking, SpeciesStats, Stagnation, plan_broods, with_room
+from botcade.neat.engine.species import SpeciesStats, Stagnation, plan_broods, with_room
 from botcade.neat.functions import FunctionSet
 from botcade.neat.sections import Parameters
 
@@ -135,14 +136,13 @@ class Evolution:
         going = with_room(going, given.pop_size, given)
         if going:
             broods = plan_broods(going, ranking, given.pop_size, given)
-            self.parents = parents = choose_parents(ranking.order, broods, self._generator)
+            new_keys = self._new_keys(sum([brood[3] for brood in broods]))
+            self.keys, self.parents = choose_parents(ranking, broods, new_keys, self._generator)
             prunes = self._stagnation.is_pruning(self.generation, given)
             rules = heredity(pruning(given), self.functions) if prunes else self._rules
             young, self._next_node = make_children(
-                self.pool, parents, rules, self._next_node, self._generator
+                self.pool, self.parents, rules, self._next_node, self._generator
             )
-            is_elite = parents[:, 1] == ELITE
-            self.keys = np.where(is_elite, self.keys[parents[:, 0]], self._new_keys(len(parents)))
             self._speciate(young, going, brood_spans(broods))
         else:
             self.species = []

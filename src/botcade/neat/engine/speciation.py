@@ -10,9 +10,9 @@ import numpy as np
 from botcade.core.jit import inline, kernel
 from botcade.core.types import Array
 from botcade.neat.engine.binding import with_fixed_types
-from botcade.neat.engine.breeding import Brood
 from botcade.neat.engine.distances import Measure, pool_distance
 from botcade.neat.engine.genes import Pool
+from botcade.neat.engine.ranking import Brood
 from botcade.neat.engine.species import SpeciesStats
 
 DISSOLVED = -1

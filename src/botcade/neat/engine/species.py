@@ -4,14 +4,10 @@ import math
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import accumulate
 from operator import attrgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
-import numpy as np
-
-from botcade.core.types import Array
-from botcade.neat.engine.breeding import Brood
+from botcade.neat.engine.ranking import Brood, Ranking
 from botcade.neat.sections import ReproductionSection, StagnationSection
 
 NO_RECORD = -sys.float_info.max
@@ -33,42 +29,6 @@ class SpeciesStats:
 
 Niche = SpeciesStats  # as botcade 0.1's pickles name it
 S = TypeVar("S", bound=SpeciesStats)
-
-
-class Standing(NamedTuple):
-    """A species' part of a ranking."""
-
-    first: int
-    size: int
-    mean: float
-    best: float
-    worst: float
-
-
-class Ranking:
-    """A generation in `order`: by species, and the fittest of each first."""
-
-    def __init__(self, fitness: Array, keys: Array, species_of: Array, species: list[Any]) -> None:
-        """`species` are the keys of the species, none of which is empty."""
-        # Among equals the newer comes first, so that a population can drift across a plateau.
-        self.order = np.lexsort((-keys, -fitness, species_of))
-        self._scores = scores = fitness[self.order]
-        sizes = np.bincount(species_of).tolist()
-        firsts = [0, *accumulate(sizes[:-1])]
-        totals = np.add.reduceat(scores, firsts).tolist()
-        self.standings = {
-            key: Standing(
-                first, size, total / size, scores.item(first), scores.item(first + size - 1)
-            )
-            for key, first, size, total in zip(species, firsts, sizes, totals, strict=True)
-        }
-
-    def species_fitness(self, key: Any, kind: str) -> float:
-        first, size, mean, best, worst = self.standings[key]
-        if kind in ("max", "mean", "min"):
-            return best if kind == "max" else mean if kind == "mean" else worst
-        upper, lower = self._scores[[first + (size - 1) // 2, first + size // 2]].tolist()
-        return upper if kind == "median" else (upper + lower) / 2
 
 
 class Stagnation:

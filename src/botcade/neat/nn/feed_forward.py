@@ -7,7 +7,7 @@ import numpy as np
 
 from botcade.neat.cohort import functions_of
 from botcade.neat.nn.network import SteppedNetwork
-from botcade.neat.packing import PackedGenome, as_feed_forward, stand_in
+from botcade.neat.packing import as_feed_forward, stand_in
 
 
 class FeedForwardNetwork(SteppedNetwork):
@@ -20,9 +20,9 @@ class FeedForwardNetwork(SteppedNetwork):
         """`unique_value` sets the genome's weights to that value, and `random_values` at random."""
         if unique_value or random_values:
             _set_weights(genome, config, unique_value)
-        if isinstance(genome, PackedGenome):
+        try:
             cohort = genome._cohort
-        else:
+        except AttributeError:
             cohort = getattr(genome := stand_in(genome), "_cohort", None)
         if cohort is not None and cohort.ready[0] is config:
             # The rest of a generation: its networks are already compiled and checked.
