@@ -93,9 +93,10 @@ def test_legal_moves_are_drawn_with_the_chances_that_learning_assumes(tmp_path):
 def test_a_reward_on_the_opponents_move_counts_against_the_move_before(tmp_path):
     game = botcade.make_game(written(tmp_path, NIM))
     played = experience_of(game, opponents=game.make_bot("random"), gamma=1, gae_lambda=1)
-    assert set(played.advantages) == set(played.returns) == {1, -1}
-    assert (played.advantages[played.obs[:, 0] == played.draws[:, 0] + 1] == 1).all()
-    assert (played.advantages[played.obs[:, 0] == played.draws[:, 0] + 2] == -1).all()
+    # The winner's 1 and the loser's 0 count as their leads over the mean.
+    assert set(played.advantages) == set(played.returns) == {0.5, -0.5}
+    assert (played.advantages[played.obs[:, 0] == played.draws[:, 0] + 1] == 0.5).all()
+    assert (played.advantages[played.obs[:, 0] == played.draws[:, 0] + 2] == -0.5).all()
 
 
 class Ends(gymnasium.Env):

@@ -61,7 +61,7 @@ def test_with_no_legend_one_draft_serves_all_the_maps(cli):
         ('ignore = ["Decoration"]', "", "does not cover 'Decoration'"),
         ('ignore = ["Decoration"]', 'slope = ["Decoration"]', "slopes are not supported"),
         ('ignore = ["Decoration"]', "fps = 30", "move it above"),
-        ('"player"', '"@48,3"', "outside its 48 columns"),
+        ('"player"', '"player", "@48,3"', "outside its 48 columns"),
         ('"spikes"', '"spike"', "did you mean 'spikes'"),
         ('start = ["player"]', 'start = ["player", "Things:coin"]', "start_number"),
     ],

@@ -155,7 +155,9 @@ def evaluate(
         terms = seed, episodes, max_steps, pool
         results = _round_robin(made, bots, *terms) if len(bots) > 1 and made.competitive else []
         if against is not None or not results:
-            rated = {it.bot: {"rating": it.rating, "opponents": it.opponents} for it in results}
+            rated: dict[str, dict[str, Any]] = {
+                it.bot: {"rating": it.rating, "opponents": it.opponents} for it in results
+            }
             results = [
                 replace(
                     measure(made, name, each, *terms, rival),

@@ -178,7 +178,7 @@ def train(
         ending = run.ending or "limit"
         made, progress, best = run.game, run.trainer.progress, run.folder / BEST_BOT
         bot, league = load_bot(best), run.trainer.setup.league
-        rival = league and (league.rival or random_bot(made.actions))
+        rival = (league.rival or random_bot(made.actions)) if league else None
         episodes = made.evaluation_episodes(made.players if league else 1)
         metrics = measure(
             made, str(best), bot, run.recipe.seed, episodes, None, pool, rival
@@ -239,8 +239,6 @@ def _resumed(
         recipe.seed if choices["seed"] is None else rng.check_seed(choices["seed"]),
         recipe.options,
     )
-    if choices["config"] is None:
-        asked.options = recipe.options  # The game's defaults may have changed since.
     if choices["demos"] is None:
         asked.demos, asked.demonstrator = recipe.demos, recipe.demonstrator
     else:

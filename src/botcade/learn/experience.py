@@ -154,7 +154,8 @@ def play(
     share = request.kept / request.decisions
     rows, weights = thinned(decisions.trajectory, surprise, share, episodes.luck[ours])
     columns = decisions.obs, decisions.earned, decisions.legal, decisions.draws, values, advantages
-    experience = Experience(*(column[rows] for column in columns), weights, returns, succeeded)
+    kept = [column[rows] for column in columns]
+    experience = Experience._make([*kept, weights, returns, succeeded])
     return experience, int(run.player_steps.sum())
 
 
@@ -212,7 +213,8 @@ class Rollouts:
         wanted = max(FEWEST_TRAJECTORIES, request.decisions / request.typical_length)
         features, every = request.behaviour.sizes[0] + 8, request.behaviour.every
         longest = max(LONGEST, request.decisions // 4)
-        pairings = list(product(self.games, rivals or [None]))
+        each_rival: Sequence[Bot | None] = rivals or (None,)
+        pairings = list(product(self.games, each_rival))
         for game, opponents in pairings:
             seats = 1 + (game.players - 1) * (self.mirror if opponents else 1)
             count = int(np.ceil(wanted / len(pairings) / seats))

@@ -33,7 +33,7 @@ def _deal(deck: Array, left: int, generator: Array) -> int:
     """One of the first `left` moves, which is put behind the others."""
     at = rng.below(generator, left)
     deck[at], deck[left - 1] = deck[left - 1], deck[at]
-    return deck[left - 1]  # type: ignore[no-any-return]
+    return deck[left - 1]
 
 
 @template(inline)

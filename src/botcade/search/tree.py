@@ -6,7 +6,7 @@ outcome of chance has its own. A position is proved as in MCTS-Solver (Winands a
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -117,7 +117,7 @@ def _add_node(tree: Tree, key: int) -> int:
     tree.status[0]["nodes"] += 1
     node = tree.nodes[index]
     node["key"], node["visits"], node["first_edge"], node["proved"] = key, 0, NOWHERE, False
-    return index  # type: ignore[no-any-return]
+    return index
 
 
 @kernel
@@ -201,7 +201,7 @@ def select(tree: Tree, index: int, actions: Array) -> int:
         visit = tree.path[status["visits"]]
         visit["node"], visit["edge"] = index, chosen
         status["visits"] += 1
-    return NOWHERE if together else edges[chosen]["child"]  # type: ignore[no-any-return]
+    return NOWHERE if together else edges[chosen]["child"]
 
 
 @kernel
@@ -244,7 +244,8 @@ def arrive(
     status, table = tree.status[0], tree.table
     mixed = rng.derive(position, 2 * depth + over)
     for seat in tree.seats:  # A node's values include the rewards on the way to it.
-        mixed = rng.derive(mixed, np.float64(seat["value"]).view(np.int64))
+        bits: Any = np.float64(seat["value"]).view(np.int64)
+        mixed = rng.derive(mixed, bits)
     key = np.int64(mixed)
     slot = key & (len(table) - 1)
     while table[slot] and tree.nodes[table[slot]]["key"] != key:
@@ -263,7 +264,7 @@ def arrive(
                 tree.exact[table[slot], index] = seat["value"]
     if not by_chance and tree.nodes[parent]["mover"] != ALL_SEATS:
         tree.edges[tree.path[status["visits"] - 1]["edge"]]["child"] = table[slot]
-    return table[slot]  # type: ignore[no-any-return]
+    return table[slot]
 
 
 @inline
@@ -358,7 +359,7 @@ def _mixed_move(tree: Tree) -> int:
 
 
 @inline
-def _merit(tree: Tree, edge: Array, certain: bool, most_visits: int) -> tuple[int, float, float]:
+def _merit(tree: Tree, edge: Array, certain: bool, most_visits: int) -> tuple[int, Any, Any]:
     """What moves at the root are sorted by."""
     mean = edge["total"] / max(edge["visits"], 1)
     if not edge["proved"]:

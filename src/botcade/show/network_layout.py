@@ -10,7 +10,8 @@ MOST_IDLE_INPUTS = 24
 
 def _strongest(links: list[tuple[int, int, float]]) -> list[tuple[int, int, float]]:
     """Weakest first. Each node keeps its share, as one layer's weights may dwarf another's."""
-    ranked, into = [], Counter[int]()
+    ranked: list[tuple[int, int, tuple[int, int, float]]] = []
+    into = Counter[int]()
     for link in sorted(links, key=lambda link: -abs(link[2])):
         ranked.append((into[link[1]], len(ranked), link))
         into[link[1]] += 1

@@ -100,8 +100,8 @@ def _won(game: Platformer, route: search.Route) -> Verdict:
     if over_pit := not floors[:2].any():
         reason += " It ends in mid-air over a pit, which counts as a win, as in the framework."
     details = {"furthest_column": rules.exit_column, "nodes": route.nodes, "ticks": len(trail)}
-    details |= counts | {"actions": route.actions[: len(trail)], "over_pit": over_pit}
-    return Verdict("winnable", reason=reason, details=details)
+    ending = {"actions": route.actions[: len(trail)], "over_pit": over_pit}
+    return Verdict("winnable", reason=reason, details={**details, **counts, **ending})
 
 
 def _is_marked(game: Platformer, marker: str) -> bool:

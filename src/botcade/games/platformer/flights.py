@@ -147,7 +147,7 @@ def _spread(air: Airspace, launch: Array, arc: Arc, top: Array, falls: Array, wo
     while waiting:
         waiting, flight = waiting - 1, flight + 1
         column, row = work.waiting[waiting]["column"], work.waiting[waiting]["row"]
-        y = launch[column, row]
+        y = float(launch[column, row])
         from_floor = y == air.standing[column, row]  # A bounce may begin lower than its bound.
         peak = _highest_row(air.ceiling, column, row, y + arc.drop[0])
         first, flown = 0, _fill_column(air.floor, work, flight, 0, column, peak, row)

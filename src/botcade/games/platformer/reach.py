@@ -62,6 +62,9 @@ class _Admitted(NamedTuple):
     shelled: Array  # and those that shells hit
     tall: bool
 
+    def equals(self, other: "_Admitted") -> bool:
+        return all(np.all(one == two) for one, two in zip(self, other, strict=True))
+
 
 def _widened(heights: Array, rows: tuple[int, ...]) -> Array:
     """Each tile's value passed on to the tiles these many rows below it, and those beside them."""
@@ -271,7 +274,7 @@ def blocked(rules: t.Rules) -> Bound | None:
         if _last_column(top) >= rules.exit_column:
             return None
         admitted = ground.admitting(top)
-        if all(map(np.array_equal, ground.admitted, admitted)):
+        if admitted.equals(ground.admitted):
             break
         if turn >= ROUNDS:
             admitted = _Admitted(width, ~nowhere, ~nowhere, ~nowhere, admitted.tall)

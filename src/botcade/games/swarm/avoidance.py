@@ -25,7 +25,8 @@ GAIN_SPREAD = rule.Gains(
     trust=2, company=8, company_fade=3, idle_say=1, speed_inertia=2, turn_inertia=3,
     company_speed_inertia=4, company_turn_inertia=5, firmness=90, stranger_firmness=6,
     closing=1.6, margin=0.2, spreading=8, deference=2, wall_closing=9, eagerness=3,
-    wall_push=1, wall_heading=1, wall_velocity=1.5, keep_aside=2, wary_say=1.5, precedence=4, smoothing=0.4,
+    wall_push=1, wall_heading=1, wall_velocity=1.5, keep_aside=2, wary_say=1.5,
+    precedence=4, smoothing=0.4,
 )  # fmt: skip
 _WALLS = 2  # limits, one for each axis. Sliding along a wall blindly could carry a UFO into another
 

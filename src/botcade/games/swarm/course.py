@@ -101,9 +101,7 @@ def crossing(draws: np.random.Generator) -> Scene:
     for x, y in ((18, 8), (18, 16), (26, 8), (26, 16)):
         walkable[x : x + 4, y : y + 4] = False
     corners = np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)]) * (9.5, 9)
-    positions = np.vstack(
-        [_block(draws, *(each + np.array([24, 14])), 3, 4, 1.6) for each in corners]
-    )
+    positions = np.vstack([_block(draws, 24 + x, 14 + y, 3, 4, 1.6) for x, y in corners])
     goals = np.repeat((24, 14) - corners, 12, axis=0)
     return _peopled(draws, walkable, positions, goals, False)
 

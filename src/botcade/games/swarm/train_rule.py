@@ -35,6 +35,7 @@ FIRST_GAINS = Gains(
     company_speed_inertia=0.8, company_turn_inertia=1.5, firmness=40, stranger_firmness=1.4,
     closing=0.6, margin=0.1, spreading=1.5, deference=0.7, wall_closing=4, eagerness=0.7,
     wall_push=0.15, wall_heading=0.15, wall_velocity=0.3, keep_aside=0.9, wary_say=0.2,
+    precedence=2, smoothing=0.13,
 )  # fmt: skip
 REPORT_EVERY = 10  # generations
 

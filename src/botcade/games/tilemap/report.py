@@ -99,7 +99,7 @@ class _Sheet:
 
     def symbols(self) -> list[chart.Symbol]:
         details, trapped = self._verdict.details, blend(art.SKY, TRAP, SHADE)
-        marks = [
+        symbols = [
             (True, chart.Symbol("area", blend(art.SKY, REACHED, SHADE), "reached")),
             (len(self._route), chart.Symbol("line", WHITE, "a route that wins")),
             (details["unreached"], chart.Symbol("frame", MISSED, "a coin not reached")),
@@ -115,7 +115,7 @@ class _Sheet:
             for role in self._painter.shapes
             for kind in dict.fromkeys(self._painter.kinds.get(role, [""]))
         ]
-        return [symbol for is_shown, symbol in marks if is_shown] + shapes
+        return [symbol for is_shown, symbol in symbols if is_shown] + shapes
 
 
 def picture(verdict: Verdict, for_page: bool = False) -> pygame.Surface:

@@ -54,7 +54,7 @@ class Crowd:
         self._scratch: tuple[Bins, Senses, Array] | None = None  # None once the bodies have changed
         self._grouped = False  # since the goals last changed
         self._longest_step, self._usual_speed, self._usual_diameter = math.inf, 0.0, 0.0
-        self._marks, self._since_warning = oncoming.new_marks(0), math.inf
+        self._flows, self._since_warning = oncoming.new_flows(0), math.inf
         given = {"radius": radius, "speed": speed, "acceleration": acceleration}
         self._usual = {"acceleration": math.inf}
         self._usual |= {
@@ -170,7 +170,7 @@ class Crowd:
                 guide.lead(units, part * self._usual_speed)
             self._since_warning += part * self._usual_speed / self._usual_diameter
             if self._since_warning > oncoming.PERIOD:
-                oncoming.warn(units, self._marks, self._usual_diameter)
+                oncoming.warn(units, self._flows, self._usual_diameter)
                 self._since_warning = 0.0
             move(self._rule.weights, units, self._world, *scratch, part)
 
@@ -183,7 +183,7 @@ class Crowd:
         self._longest_step = 2.0001 * MAX_STRIDE * float((units["radius"] / units["speed"]).min())
         self._usual_speed = float(units["speed"].mean())
         self._usual_diameter = 2 * float(units["radius"].mean())
-        self._marks = oncoming.new_marks(len(units))
+        self._flows = oncoming.new_flows(len(units))
         if self.grid:
             self._guides = {
                 size: self._guides.get(size) or Guide(self.grid, size)
@@ -205,7 +205,8 @@ class Crowd:
         return checked_amounts(name, values, count, LEAST, most)
 
     def _checked_positions(self, positions: Any, count: int | None) -> Array:
-        return checked_points("positions", positions, count, inside=self.grid and self.grid.shape)
+        inside = self.grid.shape if self.grid else None
+        return checked_points("positions", positions, count, inside=inside)
 
     def _chosen(self, units: Any) -> Array:
         """The numbers of the units that a caller means."""

@@ -160,7 +160,9 @@ def back_off(
     senses: Senses, bins: Bins, units: Array, index: int, own: Own, count: int, walls: int
 ) -> tuple[float, float]:
     """The velocity at which a unit that has lost patience backs off, or zero if it presses on."""
-    unit, x, y = units[index], np.float64(own.heading_x), np.float64(own.heading_y)
+    unit = units[index]
+    x: float = np.float64(own.heading_x)
+    y: float = np.float64(own.heading_y)
     ahead_x, ahead_y = along_walls(senses, walls, x, y, x, y)
     _note_stall(senses, bins, units, unit, count)
     push = push_on(senses, bins, own, count, signed(unit["rank"]))

@@ -1,6 +1,6 @@
 """Warning units of a stream that is coming the other way, long before they meet it.
 
-Each marks the next two legs of its way on a coarse map, and then looks along them for the marks of
+Each enters the next two legs of its way in a coarse map of flows, and then looks along them for
 others. Two columns that learn of each other only on meeting have filled their passage, and lock.
 """
 
@@ -19,12 +19,12 @@ STREAM = 8.0  # units, from which a warning is at its strongest
 _MIXED = -1
 
 # For each of eight directions, how many units will cross a block, and their group if they have one.
-MARKS = np.dtype([("count", np.float32, (8,)), ("group", np.int32, (8,))])
+FLOWS = np.dtype([("count", np.float32, (8,)), ("group", np.int32, (8,))])
 
 
-def new_marks(units: int) -> Array:
+def new_flows(units: int) -> Array:
     """The map. Its blocks wrap round this table, as the bins do."""
-    return np.empty(1 << max(12, units.bit_length()), MARKS)
+    return np.empty(1 << max(12, units.bit_length()), FLOWS)
 
 
 @inline
@@ -38,10 +38,10 @@ def _octant(x: float, y: float) -> int:
 
 
 @inline
-def _block_at(marks: Array, x: float, y: float, per_length: float) -> Record:
-    columns = int(1.13 * math.sqrt(len(marks))) | 1
-    return marks[
-        (math.floor(x * per_length) * columns + math.floor(y * per_length)) & (len(marks) - 1)
+def _block_at(flows: Array, x: float, y: float, per_length: float) -> Record:
+    columns = int(1.13 * math.sqrt(len(flows))) | 1
+    return flows[
+        (math.floor(x * per_length) * columns + math.floor(y * per_length)) & (len(flows) - 1)
     ]
 
 
@@ -64,7 +64,7 @@ def _against(block: Record, direction: int, group: int) -> float:
 
 
 @inline
-def _walk_ahead(marks: Array, unit: Record, side: float, marking: bool) -> float:
+def _walk_ahead(flows: Array, unit: Record, side: float, marking: bool) -> float:
     """Mark a unit's way, or else find the most that will come against it on that way."""
     x, y, looks, most = unit["position"][0], unit["position"][1], LOOKS, 0.0
     for end in (unit["aim"], unit["beyond"]):
@@ -76,26 +76,26 @@ def _walk_ahead(marks: Array, unit: Record, side: float, marking: bool) -> float
             ahead_x, ahead_y = x + (at + 0.3) * dx, y + (at + 0.3) * dy
             if marking:  # two blocks wide, or streams on either side of an edge would miss
                 for aside in (-0.5, 0.5):
-                    block = _block_at(marks, ahead_x - aside * dy, ahead_y + aside * dx, 1 / side)
+                    block = _block_at(flows, ahead_x - aside * dy, ahead_y + aside * dx, 1 / side)
                     _mark(block, direction, unit["group"])
             else:
-                block = _block_at(marks, ahead_x, ahead_y, 1 / side)
+                block = _block_at(flows, ahead_x, ahead_y, 1 / side)
                 most = max(most, _against(block, direction, unit["group"]))
         x, y, looks = end[0], end[1], looks - blocks
     return most
 
 
 @kernel
-def warn(units: Array, marks: Array, diameter: float) -> None:
+def warn(units: Array, flows: Array, diameter: float) -> None:
     """Bring each unit's `wariness` nearer to what its way now calls for."""
-    for at in range(len(marks)):
+    for at in range(len(flows)):
         for direction in range(8):
-            marks[at]["count"][direction] = 0
+            flows[at]["count"][direction] = 0
     for marking in (True, False):
         for index in range(len(units)):
             unit = units[index]
             against = (
-                0.0 if unit["arrived"] else _walk_ahead(marks, unit, BLOCK * diameter, marking)
+                0.0 if unit["arrived"] else _walk_ahead(flows, unit, BLOCK * diameter, marking)
             )
             if not marking:
                 wariness = min(max(against - 1, 0.0) / STREAM, 1.0)

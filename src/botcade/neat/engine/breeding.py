@@ -36,7 +36,7 @@ def choose_parents(
 ) -> Children:
     """Each species has a brood, and each child a key in `new_keys`, which elites skip."""
     listed = np.array(broods, np.int64)
-    children = Children(new_keys.copy(), np.empty((len(new_keys), 2), np.int64))
+    children = Children(new_keys.astype(np.int64), np.empty((len(new_keys), 2), np.int64))
     _choose_parents(ranking.order(listed), ranking.keys, listed, generator, *children)
     return children
 

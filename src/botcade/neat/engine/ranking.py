@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from botcade.core.jit import inline, kernel
+from botcade.core.jit import helper, inline, kernel
 from botcade.core.types import Array
 from botcade.neat.engine.binding import with_fixed_types
 
@@ -78,7 +78,7 @@ def _beats(one: int, other: int, fitness: Array, keys: Array) -> Any:
     return (fitness[one] > fitness[other]) | is_newer
 
 
-@inline
+@helper
 def _sift(heap: Array, size: int, at: int, genome: int, fitness: Array, keys: Array) -> None:
     """Put `genome` at or below `at` in a heap that has its weakest on top."""
     while 2 * at + 1 < size:
@@ -105,7 +105,8 @@ def _put_fittest_first(
         for at in range(count // 2 - 1, -1, -1):
             _sift(members, count, at, members[at], fitness, keys)
         for at in range(count, len(members)):
-            if _beats(genome := members[at], members[0], fitness, keys):
+            genome = members[at]
+            if _beats(genome, members[0], fitness, keys):
                 members[at] = members[0]
                 _sift(members, count, 0, genome, fitness, keys)
         for last in range(count - 1, 0, -1):
