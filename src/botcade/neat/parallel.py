@@ -130,6 +130,10 @@ class ParallelEvaluator:
 
     stop = close
 
+    def __del__(self) -> None:
+        # An executor that is only dropped closes its pipe while the exit may be writing to it.
+        self._shut_down()
+
     def __enter__(self) -> Self:
         return self
 
