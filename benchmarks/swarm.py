@@ -1,6 +1,5 @@
 """The swarm: how well its bots fly, beside ORCA (pip install pyrvo), and how fast it runs."""
 
-import functools
 import itertools
 import json
 import math
@@ -14,6 +13,7 @@ import botcade
 from botcade.api.bots import find_bot
 from botcade.core import rng
 from botcade.core.bot import Bot, keep_action
+from botcade.games.swarm.avoidance import SteeringRule
 from botcade.games.swarm.steer import Steering
 
 from harness import best_seconds, figure, in_new_process, main
@@ -25,6 +25,7 @@ CROWDS = {f"{count} UFOs": (count, 0) for count in GOAL_TARGETS} | {
 }
 HORIZONS = (0.2, 0.5, 1.0, 2.0, 4.0)  # seconds
 RADII = (25.5, 26.5, 28, 30)
+TRIES, CALLS = 3, 20  # each side's best try counts
 UNSEEN = 1000  # a seed that nothing was trained or tuned with
 
 
@@ -111,8 +112,10 @@ def training():
 
 
 def methods():
-    """The other methods, for 200 generations."""
-    for method in ("ga", "live", "neat"):
+    """The other methods: `live` with no options, and the rest for at most 200 generations."""
+    for seed in range(3):
+        _train("live", seed)
+    for method in ("ga", "neat"):
         _train(method, 0, generations=200)
 
 
@@ -123,7 +126,7 @@ def _train(method, seed, **options):
         )
         name = f"{method or 'default'}, seed {seed}"
         figure(f"{name}: training", result.seconds, "s", at_most=None if method else 60)
-        _deaths_and_speed(name, result.bot, judged=method is None)
+        _deaths_and_speed(name, result.bot, judged=method in (None, "live"))
 
 
 def _deaths_and_speed(name, bot, judged):
@@ -137,9 +140,8 @@ def traffic():
     shipped = botcade.make_game("swarm", rules="traffic").make_bot("evolved")
     for label, (count, stubborn) in CROWDS.items():
         crowd = {"rules": "traffic", "count": count, "stubborn": stubborn}
-        game = botcade.make_game("swarm", **crowd)
         blank = shipped.saved.brain | {"parameters": [0] * len(shipped.saved.brain["parameters"])}
-        brake = game.load_bot(shipped.saved.model_copy(update={"brain": blank}), "no network")
+        brake = SteeringRule.load(shipped.saved.model_copy(update={"brain": blank}), "no network")
         bots = {
             "straight": "straight",
             "repel": "repel",
@@ -174,10 +176,12 @@ def speed():
     """UFO-steps a second on one core at equal density: all of a step, against pyrvo's do_step."""
     for count in (60, 1000, 10_000):
         game = botcade.make_game("swarm", rules="traffic", **arena(count))
-        rival = Orca(game, 1.0, 26.5, walls=False)  # its fastest
-        batch = game.start(rival.bot, [UNSEEN])
-        batch.advance(_timed_steps(game))
-        peer = count * batch.tick / rival.core_seconds
+        peer = 0.0
+        for _ in range(TRIES):
+            rival = Orca(game, 1.0, 26.5, walls=False)  # its fastest
+            batch = game.start(rival.bot, [UNSEEN])
+            batch.advance(_timed_steps(game))
+            peer = max(peer, count * batch.tick / rival.core_seconds)
         figure(f"{count:,} UFOs: pyrvo's core", peer / 1e6, "M/s")
         for preset in ("traffic", "tutorial"):
             rate = _rate(botcade.make_game("swarm", rules=preset, **arena(count)))
@@ -188,11 +192,14 @@ def speed():
         ufos, steering = batch.episodes.states[0], Steering(radius=25, speed=80)
         names = ("x", "y"), ("vx", "vy"), ("goal_x", "goal_y")
         points, headings, goals = (np.stack([ufos[x], ufos[y]], axis=1) for x, y in names)
-        call = functools.partial(steering.steer, points, 80 * headings, goals, 0.1)
-        rate = count / best_seconds(call, repeats=20)
+        rate = count * CALLS / best_seconds(_calling(steering, points, 80 * headings, goals), TRIES)
         figure(
             f"{count:,} UFOs: Steering.steer", rate / peer, "x pyrvo", note=f"{rate / 1e6:.1f} M/s"
         )
+
+
+def _calling(steering, *agents):
+    return lambda: [steering.steer(*agents, 0.1) for _ in range(CALLS)]
 
 
 def _timed_steps(game):
@@ -202,8 +209,8 @@ def _timed_steps(game):
 
 def _rate(game):
     bot, steps = find_bot(game, "evolved"), _timed_steps(game)
-    batches = [game.start(bot, [UNSEEN]) for _ in range(4)]
-    return game.players * steps / best_seconds(lambda: batches.pop().advance(steps), repeats=3)
+    batches = [game.start(bot, [UNSEEN]) for _ in range(TRIES + 1)]
+    return game.players * steps / best_seconds(lambda: batches.pop().advance(steps), TRIES)
 
 
 def memory():

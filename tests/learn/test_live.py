@@ -33,7 +33,8 @@ def test_each_death_and_nothing_else_is_followed_by_a_new_brain():
 def test_the_crowd_gets_better(tmp_path):
     result = botcade.train("swarm", method="live", generations=300, out=tmp_path, **QUICK)
     means = [row.mean for row in result.history]
-    assert means[0] < -50 and np.mean(means[-20:]) > 0
+    assert np.mean(means[-20:]) > means[0] + 200
+    assert result.metrics["speed"] >= 40 and result.metrics["deaths_per_minute"] <= 1
     assert result.metrics["deaths_per_minute"] < 60 and result.metrics["speed"] > 30
 
 

@@ -32,7 +32,7 @@ class Training:
     # Changes of settings under which the game's rare hard moments are common. Candidates play as
     # many episodes again with each, and so does a champion at the start of its validation.
     variants: Sequence[Mapping[str, Any]] = ()
-    # Settings that make the candidates' episodes cheaper, such as longer steps.
+    # Settings for the candidates' episodes that speed up learning, such as longer steps.
     shortcuts: Mapping[str, Any] = field(default_factory=dict)
     methods: Mapping[str, MethodDefaults] = field(default_factory=dict)
     # For an observation that a dense network does not suit, the family of networks that does.

@@ -166,7 +166,7 @@ class LiveLearner(Tuner):
 
 
 def stages(setup: Setup) -> list[Stage]:
-    game = setup.game
+    game = setup.cheaper_game
     if game.players < 2:
         raise InputError("the live method needs a crowd, but this game has one player; use ga")
     learner = LiveLearner(game.players, *setup.learner_arguments, setup.network)

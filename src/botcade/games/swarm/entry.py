@@ -59,16 +59,24 @@ class SwarmEntry(Swarm, Entry):
                     {"population": 16, "sigma": 1.5, "champion": "mean", "restart": 300}
                 ),
                 "neat": MethodDefaults({"pop_size": 50}),
+                "live": MethodDefaults({"sigma": 3}, training={"shortcuts": self._stricter()}),
             },
         )
 
     def _shortcuts(self) -> dict[str, Any]:
         """Longer steps, which change little for a UFO without inertia, and a wider margin."""
         settings = self.settings
-        shortcuts = {"fps": min(settings.fps, 12), "seconds": max(1, settings.seconds / 3)}
-        wider = {"margin": settings.margin + settings.radius}
-        fits = math.prod(settings.model_copy(update=wider).room()) >= self.players
-        return shortcuts | wider if fits else shortcuts
+        cheaper = {"fps": min(settings.fps, 12), "seconds": max(1, settings.seconds / 3)}
+        return cheaper | self._wider_margin()
+
+    def _stricter(self) -> dict[str, Any]:
+        """For `live`, whose bot is a mean of kin, and so slower and less careful than they are."""
+        return {"cruise": min(1.4 * self.settings.cruise, 2)} | self._wider_margin()
+
+    def _wider_margin(self) -> dict[str, Any]:
+        wider = {"margin": self.settings.margin + self.settings.radius}
+        fits = math.prod(self.settings.model_copy(update=wider).room()) >= self.players
+        return wider if fits else {}
 
     def _steering(self) -> Training:
         """One rule must serve any crowd, so it also trains among the stubborn, and in a crush."""

@@ -27,7 +27,7 @@ TRAFFIC: tuple[tuple[dict[str, Any], float], ...] = (
     ({"count": 60, "seconds": 80}, 10),
     ({"count": 120, "seconds": 40}, 5),
     ({"count": 240, "seconds": 25}, 3),
-    ({"count": 60, "seconds": 80, "stubborn": 0.25, "contact_cost": 1}, 8),
+    ({"count": 60, "seconds": 80, "stubborn": 0.25, "contact_cost": 3}, 8),
 )
 # For a first rule that has none. From zero, too many of them have no effect alone.
 FIRST_GAINS = Gains(
