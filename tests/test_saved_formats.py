@@ -11,7 +11,7 @@ from botcade.api.replays import open_replay
 
 from support import ROOT
 
-FIRST = ROOT / "tests/saved/1"
+FIRST, SECOND = ROOT / "tests/saved/1", ROOT / "tests/saved/2"
 
 
 @pytest.mark.parametrize(("name", "pipes"), [("neat-bot", 10), ("dense-bot", 10)])
@@ -64,8 +64,9 @@ def test_each_methods_checkpoint(tmp_path, method):
     assert botcade.load_bot(result.bot).saved.trained["method"] == method
 
 
-def test_a_populations_checkpoint():
-    population = neat.Checkpointer.restore_checkpoint(FIRST / "population")
+@pytest.mark.parametrize("folder", [FIRST, SECOND])
+def test_a_populations_checkpoint(folder):
+    population = neat.Checkpointer.restore_checkpoint(folder / "population")
     assert (population.generation, len(population.population)) == (3, 8)
     assert population.run_batched(lambda networks: range(len(networks)), 1).fitness == 7
 
@@ -80,3 +81,26 @@ def test_a_pickled_population_goes_on_as_it_did():
     assert population.run(first_output, 4).key == 54
     means = population.reporters.reporters[0].get_fitness_mean()
     assert (means[0], means[7]) == pytest.approx((0.50323519, 0.85718965))
+
+
+def test_a_bot_and_a_replay_of_a_game_file():
+    game, bot = SECOND / "sticks.py", SECOND / "sticks-bot.json"
+    played = botcade.evaluate(game, bot, against="random", episodes=40, workers=1)
+    assert played.metrics["won"] == 0.925
+    game, replay = open_replay(game, SECOND / "sticks-replay.json")
+    *_, end = replay.play(game)
+    assert (end.tick, end.over) == (4, True)
+
+
+def test_a_route_through_a_designers_level():
+    game, replay = open_replay(None, SECOND / "tilemap-replay.json")
+    *_, end = replay.play(game)
+    assert (end.tick, end.metrics()["won"]) == (56, True)
+
+
+@pytest.mark.parametrize("name", ["neat", "ppo", "self-play"])
+def test_checkpoints_of_the_second_version(tmp_path, name):
+    shutil.copy(SECOND / f"checkpoints/{name}.npz", tmp_path / "checkpoint.npz")
+    game = SECOND / "sticks.py" if name == "self-play" else "flappy"
+    result = botcade.train(game, out=tmp_path, resume=True, generations=2, report=False, workers=1)
+    assert [row.generation for row in result.history] == [1, 2]

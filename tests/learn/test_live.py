@@ -31,7 +31,9 @@ def test_each_death_and_nothing_else_is_followed_by_a_new_brain():
 
 
 def test_the_crowd_gets_better(tmp_path):
-    result = botcade.train("swarm", method="live", generations=300, out=tmp_path, **QUICK)
+    result = botcade.train(
+        "swarm", method="live", generations=300, out=tmp_path, **QUICK | {"fps": 20}
+    )
     means = [row.mean for row in result.history]
     assert np.mean(means[-20:]) > means[0] + 200
     assert result.metrics["speed"] >= 40 and result.metrics["deaths_per_minute"] <= 1
