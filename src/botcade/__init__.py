@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from botcade.learn.trainer import Generation as Generation
     from botcade.learn.validation import Validation as Validation
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # pygame greets on standard output when imported, which would spoil `--json`.
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")

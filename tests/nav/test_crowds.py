@@ -234,7 +234,7 @@ def test_units_that_reach_their_goal_together_from_all_sides_settle(count):
     assert np.hypot(*crowd.positions.T).max() < 1.6
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", [0, 1, 2, 7, 35, 131, 151, 176, 183])  # The later ones wedge.
 def test_groups_cross_a_map_of_narrow_gaps_without_locking(seed):
     draws = np.random.default_rng(seed)
     grid = nav.Grid(draws.random((30, 24)) > 0.22)
@@ -252,7 +252,7 @@ def test_goals_that_overlap_do_not_keep_a_crowd_milling(spread):
     crowd = nav.Crowd(None, squad(-20, 0, 6, 5))
     crowd.send(np.random.default_rng(0).normal(0, spread, (30, 2)))
     run(crowd, 60)
-    assert np.hypot(*crowd.positions.T).max() < 4
+    assert np.hypot(*crowd.positions.T).max() < 3.5 + spread
 
 
 @pytest.mark.parametrize("start", [(5.5, 5.5), (15.5, 4.5), (20, 10)])

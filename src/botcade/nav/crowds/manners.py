@@ -24,6 +24,7 @@ HEADWAY = 0.15  # of the top speed; any slower is being held up
 PATIENCE = 8.0  # before a unit that is held up gives way
 JAMMED = 8.0  # for which all have been out of patience, before some step back
 STEP_BACK, STEPPING_BACK = 2.0, 0.25  # for how long, and the share of them that do
+WEDGED = 12.0  # for which an idle unit is pushed in vain, and then wriggles
 CORNERED = 0.4  # of a wish, if the walls leave less
 PRESSING = 1.6  # diameters, from which a unit that comes straight on is felt
 PASSED_ON = 0.92  # of a push, so that it dies away
@@ -114,8 +115,18 @@ def _off_walls(senses: Senses, walls: int, x: float, y: float) -> tuple[float, f
     return brake(senses.limits, walls, x, y)
 
 
+@inline
+def _wriggle(senses: Senses, walls: int, unit: Record, x: float, y: float) -> tuple[float, float]:
+    """Each of a few directions for a while, so that those who wedge it in make way in turn."""
+    own_phase = 100 * (unit["target"][0] + _GOLDEN_RATIO * unit["target"][1])
+    angle = own_phase + 2 * math.pi * _GOLDEN_RATIO * math.floor(unit["wedged"] / STEP_BACK)
+    return along_walls(senses, walls, math.cos(angle), math.sin(angle), x, y)
+
+
 @helper
-def give_way(senses: Senses, bins: Bins, unit: Record, own: Own, count: int, walls: int) -> Push:
+def give_way(
+    senses: Senses, bins: Bins, unit: Record, own: Own, count: int, walls: int, stride: float
+) -> Push:
     """Set the `intent` of an idle unit to make way."""
     push = push_on(senses, bins, own, count, signed(_ANY_RANK))
     if push.rank != _ANY_RANK:
@@ -127,6 +138,11 @@ def give_way(senses: Senses, bins: Bins, unit: Record, own: Own, count: int, wal
     if walls and speed > 0.1 and x * own.vx + y * own.vy < -0.5 * speed * wished:
         # It is slipping out of a corner, and must not be pushed back in.
         x, y = own.vx * (wished / speed), own.vy * (wished / speed)
+    if wished > 0:
+        in_vain = speed < HEADWAY or unit["wedged"] > WEDGED
+        unit["wedged"] = max(unit["wedged"] + (stride if in_vain else -stride), 0.0) % (2 * WEDGED)
+        if unit["wedged"] > WEDGED:
+            x, y = _wriggle(senses, walls, unit, x, y)
     unit["intent"][0], unit["intent"][1] = x, y
     return push
 
@@ -147,11 +163,11 @@ def _making_room(
 
 @inline
 def _note_stall(senses: Senses, bins: Bins, units: Array, unit: Record, count: int) -> None:
-    """A queue that moves anywhere is no jam, and word of that passes between neighbours."""
+    """A group's queue that moves anywhere is no jam, and word of that passes along it."""
     for slot in range(count):
         near = senses.neighbours[slot]
         body = bins.bodies[near["place"]]
-        if near["distance"] < PRESSING and not body["arrived"]:
+        if near["distance"] < PRESSING and not body["arrived"] and body["group"] == unit["group"]:
             unit["stalled"] = min(unit["stalled"], units[body["unit"]]["stalled"])
 
 

@@ -176,7 +176,7 @@ def mover(hidden: int) -> Kernel:
                     for axis in range(2):
                         unit["goal"][axis] = unit["target"][axis] = position[axis]
             elif unit["arrived"]:
-                push = manners.give_way(senses, bins, unit, own, count, walls)
+                push = manners.give_way(senses, bins, unit, own, count, walls, stride)
                 settling.return_if_displaced(unit, push, count, distance, stride)
                 vx, vy = _idle(unit, own, distance)
             else:

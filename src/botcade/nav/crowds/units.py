@@ -26,6 +26,7 @@ UNIT = np.dtype(
         ("delay", np.float32),  # for which it has made no headway
         ("waited", np.float32),  # held up by its own group or, once arrived, left in peace
         ("stalled", np.float32),  # for which it and all round it have been out of patience
+        ("wedged", np.float32),  # for which it has been idle, and pushed without moving
         ("launch", np.float32),  # left, in which it sets off from rest together with its company
         ("slack", np.float32),  # how far it may be pushed from its target, and not walk back
         ("rank", np.int32),  # the lower has the right of way; see `manners`
@@ -57,7 +58,7 @@ def give_goal(unit: Record, x: float, y: float, sent: bool) -> None:
     if unit["arrived"]:
         unit["launch"] = LAUNCH
     unit["sent"], unit["arrived"], unit["last_leg"], unit["cut_off"] = sent, not sent, True, False
-    unit["slack"], unit["waited"], unit["returns"] = unit["radius"], 0, 0
+    unit["slack"], unit["waited"], unit["wedged"], unit["returns"] = unit["radius"], 0, 0, 0
     unit["plan"], unit["cell"], unit["field"] = UNPLANNED, NOWHERE, NOWHERE
 
 
