@@ -1,11 +1,15 @@
 """Every command as a user meets it: in a new process, the first time ever and the second."""
 
+import re
 import tempfile
 from pathlib import Path
+
+import botcade
 
 from harness import figure, in_new_process, main
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
+GAMES = Path(botcade.__file__).parent / "examples"
 COMMANDS = (
     "train flappy",
     "check flappy --report {out}.html",
@@ -20,6 +24,11 @@ COMMANDS = (
     "run {examples}/xor.py",
     "train {examples}/poles.py",
     "train CartPole-v1",
+    "train {games}/snake/snake.py --generations 5",
+    "eval {games}/connect_four/connect_four.py --bot search --against careful --episodes 10",
+    "watch {games}/racing/racing.py --bot random --count 20 --record {out}.gif",
+    "check {games}/sokoban/sokoban.py {games}/sokoban/levels",
+    "check tilemap {games}/tiled/maps/1-meadow.tmx --rules {games}/tiled/rules.toml",
 )
 
 
@@ -30,10 +39,11 @@ def commands():
             seconds = []
             for run in ("first", "second"):
                 out = f"{folder}/{run}"
-                words = [word.format(out=out, examples=EXAMPLES) for word in command.split()]
+                places = {"out": out, "examples": EXAMPLES, "games": GAMES}
+                words = [word.format(**places) for word in command.split()]
                 words += ["--out", out] * command.startswith("train")
                 seconds.append(in_new_process("-m", "botcade", *words, BOTCADE_CACHE=folder)[0])
-        name = command.format(out="FILE", examples="examples")[:58]
+        name = re.sub(r"{games}/\w+/", "", command).format(out="FILE", examples="examples")[:58]
         figure(name, seconds[1], "s", note=f"{seconds[0]:.1f} s the first time")
 
 

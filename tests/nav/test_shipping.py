@@ -11,7 +11,7 @@ PLAY = """
 import sys
 import numpy as np
 from botcade import nav
-from botcade.core.internals import time_compiling
+from botcade.core.internals.compiling import time_compiling
 
 def search(space):
     cells = space.standing_cells()

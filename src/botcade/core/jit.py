@@ -15,15 +15,15 @@ from typing import Any, NamedTuple, TypeVar, cast
 import numba
 from numba.extending import register_jitable
 
-from botcade.core import internals
 from botcade.core.cache import digest, module_stamp
+from botcade.core.internals import compiling
 from botcade.core.types import Kernel
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_options = functools.partial(internals.options, counts_references=False, error_model="numpy")
+_options = functools.partial(compiling.options, counts_references=False, error_model="numpy")
 
-internals.on_compile(lambda: logging.getLogger("botcade.compiling").info("compiling a kernel"))
+compiling.on_compile(lambda: logging.getLogger("botcade.compiling").info("compiling a kernel"))
 
 
 class Origin(NamedTuple):
@@ -49,7 +49,7 @@ def _compile(function: F, *, counts_references: bool = False, **options: Any) ->
     dispatcher = numba.njit(**options)(function)
     name, stamp = origin(function)
     if stamp is not None:
-        internals.keep_on_disk(dispatcher, name, stamp)
+        compiling.keep_on_disk(dispatcher, name, stamp)
     return cast(F, dispatcher)
 
 
@@ -80,7 +80,7 @@ def linked(function: F, *, counts_references: bool = False) -> F:
     """
     options = {"forceinline": True, "no_cpython_wrapper": True}
     dispatcher = _compile(function, counts_references=counts_references, **options)
-    internals.ignore_literals(dispatcher)
+    compiling.ignore_literals(dispatcher)
     return dispatcher
 
 

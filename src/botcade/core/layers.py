@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from botcade.core.internals import (
+from botcade.core.internals.memory import trailing_zeros
+from botcade.core.internals.simd import (
     Vector,
     at_least,
     at_most,
@@ -18,7 +19,6 @@ from botcade.core.internals import (
     load_vector,
     multiply_add,
     store_vector,
-    trailing_zeros,
 )
 from botcade.core.jit import inline, kernel, template
 from botcade.core.types import Array, Kernel

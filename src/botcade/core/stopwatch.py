@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from botcade.core.internals import time_compiling
+from botcade.core.internals.compiling import time_compiling
 
 
 @dataclass

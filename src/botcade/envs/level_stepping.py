@@ -8,7 +8,7 @@ import numpy as np
 
 from botcade.core import rng
 from botcade.core.game import Game
-from botcade.core.internals import pack, words_for
+from botcade.core.internals.memory import pack, words_for
 from botcade.core.jit import compiled_for, holding_gil, template
 from botcade.core.types import Array, Kernel
 from botcade.envs.stepping import NEXT_STEP, SAME_STEP, Level, Results, Stepper

@@ -9,7 +9,7 @@ import numpy as np
 from botcade.core import rng
 from botcade.core.episodes import Episodes, one_step
 from botcade.core.game import Game
-from botcade.core.internals import unpack
+from botcade.core.internals.memory import unpack
 from botcade.core.jit import compiled_for, inline, kernel, template
 from botcade.core.spaces import first_unfit
 from botcade.core.types import Array, Kernel

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from botcade.core.internals import leading_zeros, trailing_zeros
+from botcade.core.internals.memory import leading_zeros, trailing_zeros
 from botcade.core.jit import helper, inline
 from botcade.core.types import Array
 from botcade.nav.graph import NOWHERE, unsigned

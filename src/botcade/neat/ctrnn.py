@@ -11,7 +11,7 @@ import numpy as np
 from numba import types
 
 from botcade.core.errors import InputError
-from botcade.core.internals import PYTHON_OBJECT, float_list, read_floats
+from botcade.core.internals.objects import PYTHON_OBJECT, float_list, read_floats
 from botcade.core.jit import holding_gil
 from botcade.core.types import Array
 from botcade.neat.activations import apply_activation

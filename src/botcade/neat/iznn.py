@@ -14,7 +14,7 @@ import numba
 import numpy as np
 from numba import types
 
-from botcade.core.internals import float_list
+from botcade.core.internals.objects import float_list
 from botcade.core.jit import holding_gil, inline
 from botcade.core.types import Array
 from botcade.neat.attributes import FloatAttribute

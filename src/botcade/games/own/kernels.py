@@ -13,10 +13,10 @@ import numba
 import numpy as np
 from numba.extending import register_jitable
 
-from botcade.core import internals
 from botcade.core.cache import digest, source_stamp
 from botcade.core.episodes import Turn
-from botcade.core.internals import borrowed
+from botcade.core.internals import compiling
+from botcade.core.internals.memory import borrowed
 from botcade.core.jit import Origin, linked, template
 from botcade.core.spaces import Actions, is_legal
 from botcade.core.types import Array, Kernel
@@ -28,9 +28,9 @@ from botcade.games.own.rewriting import MOST_TURNS_COMPILED
 from botcade.games.own.state import array_fields
 
 # Unlike our own kernels, a user's may make arrays, and a bad index or a division by zero raises.
-_CHECKS = internals.options(counts_references=True, boundscheck=True, error_model="python")
+_CHECKS = compiling.options(counts_references=True, boundscheck=True, error_model="python")
 _checked = register_jitable(forceinline=True, **_CHECKS)
-_glue = register_jitable(forceinline=True, **internals.options(counts_references=True))
+_glue = register_jitable(forceinline=True, **compiling.options(counts_references=True))
 # An edit to one function leaves the others' kernels as they were.
 _kept = functools.partial(linked, counts_references=True)
 # What a state's `_running` stands for.

@@ -8,7 +8,7 @@ from pathlib import Path
 import numba
 from numba import NumbaError
 
-from botcade.core.internals import places_compiled
+from botcade.core.internals.compiling import places_compiled
 
 _BOTH_CURES = "or remove STATE to run the game as ordinary Python, which is slower"
 _PLAIN = "use numbers, tuples, NumPy arrays and math"

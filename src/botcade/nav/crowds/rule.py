@@ -16,7 +16,7 @@ import numpy as np
 
 from botcade.core.errors import InputError
 from botcade.core.files import PathLike, parse_json, read_text
-from botcade.core.internals import at_least, element
+from botcade.core.internals.simd import at_least, element
 from botcade.core.jit import inline, template
 from botcade.core.layers import parameter_count, weighted_sums
 from botcade.core.types import Array, Kernel

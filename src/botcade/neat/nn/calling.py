@@ -10,7 +10,7 @@ from typing import Any
 import numba
 from numba import types
 
-from botcade.core.internals import PYTHON_OBJECT, float_list, read_floats
+from botcade.core.internals.objects import PYTHON_OBJECT, float_list, read_floats
 from botcade.core.jit import holding_gil
 from botcade.core.types import Array
 from botcade.neat.engine.networks import SKIP_NONE, UNIT, WIRE, Networks, propagate

@@ -8,7 +8,7 @@ from numba import literal_unroll
 from numpy.lib.recfunctions import structured_to_unstructured
 
 from botcade.core import rng
-from botcade.core.internals import copy_words, trailing_zeros, word_comparer
+from botcade.core.internals.memory import copy_words, trailing_zeros, word_comparer
 from botcade.core.jit import inline, kernel, template
 from botcade.core.types import Array, Kernel
 from botcade.search.explorer.expansion import Grain, Workspace, compiled_expansion

@@ -6,7 +6,7 @@ chance that any two differ and share one is below one in 10^20.
 
 import numpy as np
 
-from botcade.core.internals import prefetch
+from botcade.core.internals.memory import prefetch
 from botcade.core.jit import inline, kernel
 from botcade.core.types import Array
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from botcade.core.internals import record_reader
+from botcade.core.internals.memory import record_reader
 from botcade.core.jit import inline
 from botcade.core.types import Array, Record
 from botcade.games.platformer.rules.terrain import (

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from botcade.core import rng
-from botcade.core.internals import record_reader
+from botcade.core.internals.memory import record_reader
 from botcade.core.jit import inline
 from botcade.core.types import Array, Record
 from botcade.nav.search import Atlas
