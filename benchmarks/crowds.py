@@ -233,6 +233,25 @@ def manners():
     figure("the walker's longest time for 10 cells", max(waited), "s", at_most=7)
 
 
+def jams():
+    """600 maps strewn with blocks, which three groups of 12 cross among nine idle units."""
+    times = []
+    for seed in range(600):
+        draws = np.random.default_rng(seed)
+        grid = nav.Grid(draws.random((30, 24)) > 0.22)
+        cells = grid.standing_cells()
+        parts = [cells[np.isfinite(grid.field_to(cell).distances(cells))] for cell in cells[::90]]
+        places = draws.permutation(max(parts, key=len)) + 0.5
+        crowd = nav.Crowd(grid, places[:45], draws.choice([0.25, 0.35, 0.45], 45), 3)
+        crowd.send(places[-3:].repeat(12, axis=0), units=slice(36))
+        times.append(0.0)
+        while not crowd.arrived.all() and times[-1] < 180:
+            crowd.step(1 / 20)
+            times[-1] += 1 / 20
+    figure("the median time until all have arrived", np.median(times), "s")
+    figure("not all there after three minutes", np.count_nonzero(np.array(times) >= 180), "of 600")
+
+
 def speed():
     """The mean of five seconds of steps: all of ours, ways included, against pyrvo's do_step."""
     nav.warm_up(nav.Crowd)
@@ -257,4 +276,4 @@ def speed():
 
 
 if __name__ == "__main__":
-    main(familiar, unseen, manners, speed)
+    main(familiar, unseen, manners, jams, speed)

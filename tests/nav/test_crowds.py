@@ -358,3 +358,10 @@ def test_a_damaged_rule_is_refused(tmp_path, brain):
 def test_the_pygame_example_runs():
     finished = run_python(ROOT / "src/botcade/examples/army/army.py", 10)
     assert finished.returncode == 0, finished.stderr
+
+
+def test_a_great_throng_comes_to_rest():
+    large = np.arange(300) % 4 == 0
+    crowd = nav.Crowd(None, squad(-30, 0, 15, 20), 0.3 + 0.2 * large, 3.0 - large)
+    crowd.send((0, 0))
+    run(crowd, 45, apart=False)

@@ -138,7 +138,8 @@ def give_way(
     if walls and speed > 0.1 and x * own.vx + y * own.vy < -0.5 * speed * wished:
         # It is slipping out of a corner, and must not be pushed back in.
         x, y = own.vx * (wished / speed), own.vy * (wished / speed)
-    if wished > 0:
+    # Its own group need not get past, and would never come to rest.
+    if wished > 0 and push.rank // HOPS != own_rank(unit) // HOPS:
         in_vain = speed < HEADWAY or unit["wedged"] > WEDGED
         unit["wedged"] = max(unit["wedged"] + (stride if in_vain else -stride), 0.0) % (2 * WEDGED)
         if unit["wedged"] > WEDGED:
