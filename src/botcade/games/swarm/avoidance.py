@@ -94,7 +94,7 @@ def _actor(hidden: int, extended: bool) -> Kernel:
             velocity[0], velocity[1], crush = velocity[0] + dx, velocity[1] + dy, crush + closeness
 
         vx, vy = limited(single(velocity[0]), single(velocity[1]), own.pace)
-        if extended or stride < 0.99 * rule.RESPONSE:
+        if stride < 0.99 * rule.RESPONSE or gains.speed_inertia + gains.turn_inertia > 0:
             vx, vy = limited(*rule.with_inertia(gains, own, vx, vy, crush, ZERO, stride), rule.ONE)
         velocity[0], velocity[1] = vx, vy
         if nearest < KEPT_APART + 2 * stride or obs[sees.WALL_X] or obs[sees.WALL_Y]:

@@ -16,7 +16,7 @@ from botcade.search.explorer.visited import ARRIVAL, ENDED, MOST_NODES, NEW, Vis
 
 NO_LIMIT = 2**31 - 2**16
 LAYER_BYTES = 1 << 30  # a walk stops at a layer of states that needs more
-BATCH_BYTES = 1 << 22  # of room for new states at a time; few enough to stay in the cache
+BATCH_BYTES = 3 << 18  # of room for new states at a time; few enough to stay in the cache
 _ROW = [
     *ARRIVAL, ("node", np.int32), ("steps", np.int32), ("earned", np.float64), ("salt", np.uint64),
     ("low_before", np.uint64), ("high_before", np.uint64),  # the parent's fingerprint
