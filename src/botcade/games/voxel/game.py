@@ -83,11 +83,11 @@ class Voxel(Game):
         return super().new_scratch()
 
     def metrics(self, states: Array) -> dict[str, Array]:
-        world = state.worlds(states)
-        caught = world["contact_at"] > 0
-        apart = np.where(caught, world["contact_at"], world["tick"])
+        contact_at = state.column(states, "contact_at")
+        caught = contact_at > 0
+        apart = np.where(caught, contact_at, state.column(states, "tick"))
         return {
             "caught": caught,
             "seconds_to_contact": apart / state.TICKS_A_SECOND,
-            "hearts": world["hearts"].copy(),
+            "hearts": state.column(states, "hearts").copy(),
         }
