@@ -65,7 +65,7 @@ def test_following_the_expert_on_its_rhythm_wins():
 
 
 def test_a_correction_weighs_most_on_the_jump_before_a_pit():
-    game = botcade.make_game("platformer", level=["M" + "-" * 39, "X" * 15 + "----" + "X" * 21])
+    game = botcade.make_game("platformer", level=["M" + "-" * 39, "X" * 15 + "-" * 6 + "X" * 19])
     obs, targets, _ = correct(game, EXPERT, find_bot(game, "hybrid"), seed=0)
     features = list(game.observations["grid"].features)
     at_stake = obs[targets[:, 4].argmax()]
