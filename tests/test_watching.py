@@ -196,7 +196,7 @@ def test_examples_are_written_out_but_never_over_a_users_file(cli, tmp_path):
 def test_a_report_on_a_long_run_of_a_noisy_picture_stays_small(tmp_path, monkeypatch):
     noise = "    pygame.surfarray.blit_array(surface, np.random.randint(1 << 24, size=SIZE))\n"
     (tmp_path / "lanes.py").write_text(f"import numpy as np\n{LANES}{noise}")
-    monkeypatch.setattr(training_report, "LARGEST_CLIP", 100_000)
+    monkeypatch.setattr(training_report, "LARGEST_PAGE", 800_000)
     run = botcade.train(tmp_path / "lanes.py", generations=1, out=tmp_path / "run", report=False)
     recipe = Checkpoint.load_with_arrays(tmp_path / "run/checkpoint.npz")[0].recipe
     scores = np.random.default_rng(0).random(5000).tolist()

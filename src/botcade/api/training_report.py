@@ -24,7 +24,7 @@ from botcade.show.recorder import gif
 
 TRAINED = "trained bot"
 CLIP_SECONDS, CLIP_FRAMES, CLIP_SIDE, CLIP_FPS = 7, 140, 420, 20
-LARGEST_CLIP = 1_300_000  # bytes, which keeps the page under 3 MB
+LARGEST_PAGE, SMALLEST_CLIP = 2_900_000, 300_000  # bytes
 MOST_SPECIES = 30  # that can be told apart in a plot
 UNCOMPILED_EPISODES = 20  # at most, for each bot in the comparison
 
@@ -72,7 +72,10 @@ def _comparison_card(game: Entry, found: Mapping[str, Evaluation], failures: str
     )
 
 
-def _clip_card(game: Entry, bot: Bot, seed: int, opponent: Opponent | None) -> Iterator[Card]:
+def _clip_card(
+    game: Entry, bot: Bot, seed: int, opponent: Opponent | None, room: int
+) -> Iterator[Card]:
+    """A clip that is shrunk until it takes at most `room` bytes of the page."""
     own = int(rng.seeds(seed, rng.Stream.EVALUATION, 1)[0])
     level = game.for_episode(0, own)
     if level.view() is None:
@@ -82,11 +85,12 @@ def _clip_card(game: Entry, bot: Bot, seed: int, opponent: Opponent | None) -> I
         playback = Playback(
             level, level.view, {TRAINED: bot}, own, max_steps=level.max_steps, opponent=opponent
         )
-        clip = gif(playback, max(CLIP_SECONDS, CLIP_FRAMES / playback.view.fps), side, CLIP_FPS)
-        if len(clip) <= LARGEST_CLIP:
+        seconds = max(CLIP_SECONDS, CLIP_FRAMES / playback.view.fps)
+        clip = embedded(gif(playback, seconds, side, CLIP_FPS), "gif")
+        if len(clip) <= room:
             break
-        side = int(0.9 * min(side, max(playback.size)) * math.sqrt(LARGEST_CLIP / len(clip)))
-    yield Card("The trained bot, on an unseen episode", embedded(clip, "gif"))
+        side = int(0.9 * min(side, max(playback.size)) * math.sqrt(room / len(clip)))
+    yield Card("The trained bot, on an unseen episode", clip)
 
 
 def _network_card(bot: Bot) -> Iterator[Card]:
@@ -165,7 +169,6 @@ def training_report(
     elif not game.competitive:
         levels = {name: it.metrics["reward"] for name, it in found.items() if name != TRAINED}
     cards = [
-        *_clip_card(game, bot, recipe.seed, opponent),
         *([_comparison_card(game, found, failures)] if found else []),
         *_learning_cards(history, recipe.method, levels),
         *_network_card(bot),
@@ -173,4 +176,7 @@ def training_report(
     ]
     figures = {"generations": f"{len(history):,}", "steps": f"{history[-1].steps:,}"}
     figures |= {name: _figure(value) for name, value in metrics.items()}
-    return page(f"{recipe.game}, trained by {recipe.method}", summary, figures, cards)
+    title = f"{recipe.game}, trained by {recipe.method}"
+    room = max(LARGEST_PAGE - len(page(title, summary, figures, cards).encode()), SMALLEST_CLIP)
+    clip = _clip_card(game, bot, recipe.seed, opponent, room)
+    return page(title, summary, figures, [*clip, *cards])

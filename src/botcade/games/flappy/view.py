@@ -1,9 +1,6 @@
 """Drawing a population of birds on their course."""
 
 import functools
-import math
-from itertools import cycle
-from typing import Any
 
 import numpy as np
 import pygame
@@ -108,28 +105,23 @@ class FlappyView(View):
     def _draw_birds(
         self, surface: pygame.Surface, birds: Array, leader: Record, scene: Scene
     ) -> None:
-        settings, now, picks = self.settings, int(leader["frame"]), leader["picks"].tolist()
+        settings, frame, hurt = self.settings, birds["frame"], birds["fate"] != FLYING
+        behind = (leader["frame"] - frame) * settings.pipe_speed
+        x = settings.bird_x + settings.bird_width // 2 - behind
+        # A hit bird drops beside the pipe that it hit, and lies there as the ground moves on.
+        dead_for = np.where(hurt, scene.tick - frame, 0)
+        y = birds["y"] / SUBPIXELS + dead_for * settings.max_fall * np.minimum(1, dead_for / 12)
         middle, lowest = settings.bird_height / 2, settings.ground - settings.bird_height / 3
-        fields = (birds[name].tolist() for name in ("fate", "frame", "last_tap", "y", "picks"))
-        dead: list[Any] = []
-        living: list[Any] = []
-        for colour, fate, frame, last_tap, y, own_picks in zip(
-            cycle(scene.colours.tolist()), *fields
-        ):
-            hurt = fate != FLYING
-            x = settings.bird_x + settings.bird_width // 2 - (now - frame) * settings.pipe_speed
-            # The adversary gives each bird its own course, and only the leader's is on screen.
-            if x <= -settings.bird_width or fate == FLEW_AWAY or not (hurt or own_picks == picks):
-                continue
-            # A hit bird drops beside the pipe that it hit, and lies there as the ground moves on.
-            dead_for = scene.tick - frame if hurt else 0
-            y = y / SUBPIXELS + dead_for * settings.max_fall * min(1, dead_for / 12)
-            y = math.floor(min(y + middle, lowest) + 0.5)
-            sinking = max(frame - last_tap - self._upright_frames, 0) + dead_for
-            tilt = max(TILT_UP - TILT_STEP * sinking, TILT_DOWN)
-            wing = 1 if hurt or tilt <= DIVE else WING_ORDER[frame // WING_FRAMES % 4]
-            sprite = self._sprite(colour % len(art.FEATHERS), wing, hurt, tilt)
-            corner = x - sprite.width // 2, y - sprite.height // 2
-            (dead if hurt else living).append((sprite, corner))
+        y = np.floor(np.minimum(y + middle, lowest) + 0.5).astype(int)
+        sinking = np.maximum(frame - birds["last_tap"] - self._upright_frames, 0) + dead_for
+        tilt = np.maximum(TILT_UP - TILT_STEP * sinking, TILT_DOWN)
+        wing = np.where(hurt | (tilt <= DIVE), 1, np.take(WING_ORDER, frame // WING_FRAMES % 4))
+        plumage = np.resize(scene.colours, len(birds)) % len(art.FEATHERS)
+        # The adversary gives each bird its own course, and only the leader's is on screen.
+        shown = hurt | (birds["picks"] == leader["picks"]).all(axis=1)
+        shown &= (x > -settings.bird_width) & (birds["fate"] != FLEW_AWAY)
         # The living go in front of the dead, and the first bird in front of all.
-        surface.fblits((living + dead)[::-1])
+        order = np.r_[np.flatnonzero(shown & ~hurt), np.flatnonzero(shown & hurt)][::-1]
+        looks = (values[order].tolist() for values in (plumage, wing, hurt, tilt))
+        sprites = zip(map(self._sprite, *looks), x[order].tolist(), y[order].tolist(), strict=True)
+        surface.fblits([(it, (x - it.width // 2, y - it.height // 2)) for it, x, y in sprites])

@@ -83,11 +83,11 @@ class Voxel(Game):
         return super().new_scratch()
 
     def metrics(self, states: Array) -> dict[str, Array]:
-        contact_at = state.column(states, "contact_at")
+        contact_at = states[:, state.WORD_OF["contact_at"]]
         caught = contact_at > 0
-        apart = np.where(caught, contact_at, state.column(states, "tick"))
+        apart = np.where(caught, contact_at, states[:, state.WORD_OF["tick"]])
         return {
             "caught": caught,
             "seconds_to_contact": apart / state.TICKS_A_SECOND,
-            "hearts": state.column(states, "hearts").copy(),
+            "hearts": states[:, state.WORD_OF["hearts"]].view(np.float64).copy(),
         }

@@ -68,7 +68,8 @@ class Rules(NamedTuple):
     first_mob: int  # its number among the players: 1 if a person is player 0
 
 
-_WORD_OF = {name: field[1] // 8 for name, field in (WORLD.fields or {}).items()}
+# Where each field is in a state, for an environment's step, which is too short for `worlds`.
+WORD_OF = {name: field[1] // 8 for name, field in (WORLD.fields or {}).items()}
 
 
 def state_size(rules: Rules) -> int:
@@ -78,11 +79,6 @@ def state_size(rules: Rules) -> int:
 def worlds(states: Array) -> Array:
     """For Python: the WORLD record of each of states[..., :]."""
     return states[..., :WORLD_WORDS].view(WORLD)[..., 0]
-
-
-def column(states: Array, name: str) -> Array:
-    """One number of each state's WORLD. An environment's step is too short for `worlds`."""
-    return states[:, _WORD_OF[name]].view(WORLD[name])
 
 
 def mobs_of(states: Array, count: int = 0) -> Array:
