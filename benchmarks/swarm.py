@@ -27,6 +27,7 @@ HORIZONS = (0.2, 0.5, 1.0, 2.0, 4.0)  # seconds
 RADII = (25.5, 26.5, 28, 30)
 TRIES, CALLS = 3, 20  # each side's best try counts
 UNSEEN = 1000  # a seed that nothing was trained or tuned with
+UFO_EPISODES = 6000  # a dense crowd jams in some episodes, so a mean needs many
 
 
 def arena(count):
@@ -150,7 +151,7 @@ def traffic():
         }
         for name, bot in bots.items():
             metrics = botcade.evaluate(
-                "swarm", bot, episodes=1200 // count, seed=UNSEEN, **crowd
+                "swarm", bot, episodes=UFO_EPISODES // count, seed=UNSEEN, **crowd
             ).metrics
             judged = name == "evolved" and not stubborn
             goals, contacts = metrics["goals_per_minute"], metrics["contacts_per_minute"]
@@ -167,7 +168,7 @@ def orca():
     for label, (count, stubborn) in CROWDS.items():
         game = botcade.make_game("swarm", rules="traffic", count=count, stubborn=stubborn)
         setting = tuned_orca(game)
-        goals, contacts = play_orca(game, setting, UNSEEN, 1200 // count)
+        goals, contacts = play_orca(game, setting, UNSEEN, UFO_EPISODES // count)
         figure(f"{label}, ORCA: goals", goals, note="horizon {} s, radius {}".format(*setting))
         figure(f"{label}, ORCA: contacts", contacts)
 
