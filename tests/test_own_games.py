@@ -152,19 +152,14 @@ def test_ctrl_c_ends_a_kernel_that_never_returns(tmp_path):
     )
     announce = "print('begun', flush=True)\nSTATE ="
     (tmp_path / "game.py").write_text(LONG.replace("+= 1", spin).replace("STATE =", announce))
-    command = [
-        sys.executable,
-        "-m",
-        "botcade",
-        "eval",
-        "game.py",
-        "--bot",
-        "random",
-        "--episodes",
-        "1",
-    ]
+    command = [sys.executable, "-m", "botcade", "eval", "game.py", "--bot=random", "--episodes=1"]
     subprocess.run([*command, "--max-steps", "9"], cwd=tmp_path, check=True, capture_output=True)
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+
+    def as_in_a_terminal():  # A shell's background jobs, which tests may be, ignore Ctrl-C.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    options = {"cwd": tmp_path, "stdout": subprocess.PIPE, "preexec_fn": as_in_a_terminal}
+    with subprocess.Popen(command, **options) as process:
         try:
             process.stdout.readline()
             time.sleep(2)
