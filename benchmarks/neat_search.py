@@ -15,7 +15,7 @@ from scipy import stats
 import botcade
 from botcade import neat as ours
 from botcade.core.bot import Interface
-from botcade.neat.brain import population
+from botcade.neat.brain import bot_of
 
 from harness import figure, main
 from neat_speed import ANSWERS, CASES, batched_fitness, config_as, config_for
@@ -111,7 +111,7 @@ def pole_task(velocities):
         return np.count_nonzero(~batch.episodes.done)
 
     def score(networks):
-        bot = population(networks.compiled, interface, centre=0.5)
+        bot = bot_of(networks.compiled, interface, centre=0.5)
         batch = game.start(bot, [0] * bot.brains, np.arange(bot.brains))
         batch.advance(100_000 if velocities else 1000)
         fitness = batch.episodes.returns[:, 0]
@@ -119,7 +119,7 @@ def pole_task(velocities):
         if not batch.episodes.done[best] and fitness[best] not in failed:
             if velocities or (lasts(bot, best, 100_000) and lasts(bot, best, 1000, 625) >= 200):
                 raise Solved
-            failed.add(fitness[best])  # so that an elite does not sit the same tests again
+            failed.add(fitness[best])  # so that an elite does not take the same tests again
         return fitness
 
     return {"num_inputs": len(interface.features), "feed_forward": velocities}, score

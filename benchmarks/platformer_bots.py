@@ -26,7 +26,7 @@ from harness import figure, main, outside_data
 BOTS = ["random", "mimic", "neural", "reactive", "hybrid", "search"]
 EPISODES = 500
 PLOT = Path(__file__).parents[1] / "docs" / "platformer-bots.png"
-SEEDS, MOST_STEPS = range(10), 4_000_000
+SEEDS, MOST_STEPS = range(30), 4_000_000
 NETWORK = {"hidden": [16, 16], "population": 100, "sigma": 1.0, "observation": "grid"}
 TAUGHT = NETWORK | {"lessons": 128, "memory": 300_000, "policy_gradient": 0, "evolution": 10}
 WAYS = {
@@ -140,7 +140,7 @@ def demonstrated(seed, difficulty):
 
 
 def experiment():
-    """Steps to the first win of a level that was not demonstrated, over ten seeds and levels."""
+    """Steps to the first win of a level that was not demonstrated, over 30 seeds and levels."""
     plot = Figure((8, 3), layout="constrained")
     panels = plot.subplots(1, 2, sharey=True)
     for difficulty, panel in zip(("easy", "medium"), panels, strict=True):
