@@ -65,13 +65,13 @@ def verdicts():
 
         def everything():
             checking._smallest_gap.cache_clear()
-            verdict().complete()
+            return verdict().complete().to_json()
 
         most, seconds = 20 if preset == "gymnasium" else 50, best_seconds(verdict, 5)
         figure(f"{preset}: verdict", 1e3 * seconds, "ms", at_most=most)
-        figure(
-            f"{preset}: with slack, smallest gap and human", 1e3 * best_seconds(everything), "ms"
-        )
+        note = "smallest gap {smallest_gap}; slack {timing_slack_ms} ms".format_map(everything())
+        name = f"{preset}: with slack, smallest gap and human"
+        figure(name, 1e3 * best_seconds(everything), "ms", note=note)
     baseline = best_seconds(numpy_verdict)
     assert numpy_verdict() and not numpy_verdict(60)
     note = f"NumPy takes {1e3 * baseline:.0f} ms"
