@@ -7,7 +7,7 @@ from botcade import Actions
 from botcade.core.layers import layers_of
 from botcade.learn.advantages import generalised_advantages, thinned
 from botcade.learn.backpropagation import backpropagate
-from botcade.learn.distributions import likelihood
+from botcade.learn.distributions import SATURATED, likelihood
 from botcade.learn.ppo import Samples, objective_gradients
 from botcade.learn.sampling import Decisions
 from botcade.learn.soap import Soap
@@ -31,7 +31,8 @@ def neurons_of(sizes, vector, inputs):
 
 def log_prob_and_entropy(space, outputs, log_std, draw, legal):
     if space.kind == "continuous":
-        return np.sum(-0.5 * ((draw - outputs) / np.exp(log_std)) ** 2 - log_std), log_std.sum()
+        entropy = np.sum(log_std - 0.5 * np.maximum(abs(outputs) - SATURATED, 0) ** 2)
+        return np.sum(-0.5 * ((draw - outputs) / np.exp(log_std)) ** 2 - log_std), entropy
     if space.kind == "buttons":
         choices = [np.exp([0, output]) for output in outputs]
     else:
@@ -74,6 +75,13 @@ def test_the_gradients_equal_finite_differences(space):
     slow = [(objective(point + nudge) - objective(point - nudge)) / 2e-6 for nudge in nudges]
     assert np.concatenate(gradients, axis=None) == pytest.approx(slow, abs=1e-7)
     assert np.abs(slow).max() > 0.01
+
+
+def test_the_entropy_bonus_draws_a_saturated_action_back():
+    outputs, log_std = np.array([[-4.0, 2.0, 3.0]]), np.zeros((1, 3))
+    samples = Samples(None, None, outputs, np.zeros(1), np.zeros(1), None, np.ones(1))
+    pull, _ = objective_gradients(SPACES["numbers"], outputs, log_std, samples, 0.2, 0.1)
+    assert pull[0] == pytest.approx([0.15, 0, -0.05])
 
 
 def test_advantages_are_the_fading_sums_of_each_lifes_errors():

@@ -13,6 +13,8 @@ from botcade.core.types import Array
 
 RULED_OUT = np.float32(-1e4)  # the logit of an illegal move
 
+SATURATED = 2.5  # where tanh is 0.99
+
 
 class Likelihood(NamedTuple):
     """Gradients are with respect to the outputs, unless they are named otherwise."""
@@ -49,7 +51,9 @@ def gaussian(outputs: Array, draws: Array, log_std: Array) -> Likelihood:
     std = np.exp(log_std)
     noise = (draws - outputs) / std
     logs = -0.5 * noise * noise - log_std
-    return Likelihood(logs.sum(1), noise / std, np.zeros_like(outputs), noise * noise - 1)
+    # Squashing leaves a mean that is far out with no variety, which counts against its entropy.
+    beyond = outputs - outputs.clip(-SATURATED, SATURATED)
+    return Likelihood(logs.sum(1), noise / std, -beyond, noise * noise - 1)
 
 
 def likelihood(
