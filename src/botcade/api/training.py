@@ -180,18 +180,16 @@ def train(
         bot, league = load_bot(best), run.trainer.setup.league
         rival = (league.rival or random_bot(made.actions)) if league else None
         episodes = made.evaluation_episodes(made.players if league else 1)
-        metrics = measure(
-            made, str(best), bot, run.recipe.seed, episodes, None, pool, rival
-        ).metrics
+        played = measure(made, str(best), bot, run.recipe.seed, episodes, None, pool, rival)
         summary = training_summary(made, run.recipe, progress, ending, episodes)
         page = run.folder / REPORT if report else None
         if page:
             from botcade.api.training_report import training_report
 
-            html = training_report(made, bot, run.recipe, progress.history, metrics, summary, pool)
+            html = training_report(made, bot, run.recipe, progress.history, played, summary, pool)
             write_text(page, html)
     return TrainingResult(
-        best, len(progress.history), progress.steps, lap.seconds, metrics, progress.solved,
+        best, len(progress.history), progress.steps, lap.seconds, played.metrics, progress.solved,
         ending, summary, page, progress.history,
     )  # fmt: skip
 

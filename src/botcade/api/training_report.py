@@ -40,7 +40,12 @@ def _baselines(game: Entry) -> dict[str, Bot]:
 
 
 def _compare(
-    game: Entry, bot: Bot, others: Mapping[str, Bot], seed: int, workers: Workers
+    game: Entry,
+    bot: Bot,
+    played: Evaluation,
+    others: Mapping[str, Bot],
+    seed: int,
+    workers: Workers,
 ) -> tuple[dict[str, Evaluation], str]:
     """The bot against each of the others or else beside them, and a note on any that failed."""
     episodes = game.evaluation_episodes()
@@ -48,6 +53,9 @@ def _compare(
     found, failures = {}, ""
     for name, other in (others if game.competitive else {TRAINED: bot, **others}).items():
         player, rival = (bot, other) if game.competitive else (other, None)
+        if name == TRAINED and played.episodes == episodes:
+            found[name] = played
+            continue
         try:
             found[name] = measure(game, name, player, seed, episodes, None, workers, rival)
         except InputError as error:
@@ -156,12 +164,12 @@ def training_report(
     bot: Bot,
     recipe: Recipe,
     history: list[Generation],
-    metrics: Mapping[str, float],
+    played: Evaluation,
     summary: str,
     workers: Workers = ALONE,
 ) -> str:
     others = _baselines(game)
-    found, failures = _compare(game, bot, others, recipe.seed, workers)
+    found, failures = _compare(game, bot, played, others, recipe.seed, workers)
     opponent, levels = None, {}
     if game.competitive and found:
         hardest = min(found, key=lambda name: found[name].metrics["won"])
@@ -175,7 +183,7 @@ def training_report(
         *_settings_cards(recipe),
     ]
     figures = {"generations": f"{len(history):,}", "steps": f"{history[-1].steps:,}"}
-    figures |= {name: _figure(value) for name, value in metrics.items()}
+    figures |= {name: _figure(value) for name, value in played.metrics.items()}
     title = f"{recipe.game}, trained by {recipe.method}"
     room = max(LARGEST_PAGE - len(page(title, summary, figures, cards).encode()), SMALLEST_CLIP)
     clip = _clip_card(game, bot, recipe.seed, opponent, room)
