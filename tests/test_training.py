@@ -138,3 +138,8 @@ def test_a_loaded_bot_acts_alone_as_it_does_in_a_match(tmp_path):
         batch.advance()
         assert action == batch.episodes.actions[0, 0, 0]
     assert batch.tick > 50
+
+
+def test_a_game_that_is_already_made_is_refused_with_the_cure():
+    with pytest.raises(botcade.InputError, match="name, file or class"):
+        botcade.evaluate(botcade.make_game("flappy"), "random")

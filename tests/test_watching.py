@@ -202,5 +202,6 @@ def test_a_report_on_a_long_run_of_a_noisy_picture_stays_small(tmp_path, monkeyp
     scores = np.random.default_rng(0).random(5000).tolist()
     rows = [replace(run.history[0], mean=it, validation_reward=it, species={1: 9}) for it in scores]
     game, bot = botcade.make_game(tmp_path / "lanes.py"), botcade.load_bot(run.bot)
-    page = training_report.training_report(game, bot, recipe, rows, botcade.evaluate(game, bot), "")
+    played = botcade.evaluate(tmp_path / "lanes.py", bot)
+    page = training_report.training_report(game, bot, recipe, rows, played, "")
     assert len(page) < 800_000 and "Validation" in page and "Species" not in page

@@ -24,6 +24,11 @@ def find_game(game: GameSpec) -> type[Entry]:
     """A built-in game by name, a user's by the path of its .py file, or a Gymnasium id."""
     if isinstance(game, type) and issubclass(game, Game):
         return game if issubclass(game, Entry) else _entered(game)  # type: ignore[arg-type]
+    if not isinstance(game, str | os.PathLike):
+        raise InputError(
+            "give the game's name, file or class, with its settings as keywords, "
+            f"and not this {type(game).__name__}"
+        )
     name = os.fspath(game)
     if name.lower() in GAMES:
         return resolve_name(GAMES[name.lower()])
